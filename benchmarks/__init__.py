@@ -1,0 +1,1 @@
+"""Side-by-side speed ratios against peers."""

@@ -1,0 +1,1 @@
+"""Hydra configuration: defaults, presets and experiments."""

@@ -1,0 +1,72 @@
+"""What a component of each kind provides. The optimizer's contract is in `framework.runs`.
+
+A component is a frozen attrs class: its fields are its options, its validators its input checks
+and its docstring its help. Any component may also have `check(study)`, which raises `UsageError`
+before long work starts.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, ClassVar, Protocol
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from .data import Features, Partition, Problem, Samples
+    from .geometry import Points
+    from .sections import Section
+    from .study import Study
+
+
+class Suite(Protocol):
+    """A list of problems and the way to evaluate them."""
+
+    def problems(self) -> Sequence[Problem]:
+        """The problems, in a fixed order and with distinct ids."""
+
+    def evaluate(self, problems: Sequence[Problem], X: np.ndarray) -> np.ndarray:
+        """The (problems, n) values at the (n, d) points.
+
+        Optimisers call this for one problem in every generation, so keep its set-up cheap.
+        """
+
+
+class Representation(Protocol):
+    """Turns samples into rows of features.
+
+    Optional members:
+
+    - `design`, a `Design` to be sampled instead of the study's.
+    - `bind(X, design, device)`, which returns the frozen attrs object whose `describe` reads
+      samples at the points `X`, or raises `UsageError`. `design` made `X`, or is None. A `Path`
+      field of that object, such as its weights, is keyed by content and listed in the manifest.
+    - `needs = "runs"`, a class variable: `describe` then gets `framework.runs.Trajectories`.
+    """
+
+    def describe(self, samples: Samples) -> Features:
+        """One row for each row of `samples.Y`, which is finite and must not be changed.
+
+        A problem with failed evaluations arrives alone, without those points.
+        """
+
+
+class Clusterer(Protocol):
+    """Partitions one scaled view, sharing what work it can between the cluster counts.
+
+    An optional `parts(ks)` yields `(clusterer, ks)` pairs that together make the whole sweep.
+    They run in parallel, and each is cached when it ends.
+    """
+
+    def sweep(self, points: Points, ks: Sequence[int], seed: int) -> Iterable[Partition]:
+        """A partition for each setting and each of the ascending `ks`."""
+
+
+class Analysis(Protocol):
+    """Asks the study for what it needs and returns a section of the report."""
+
+    needs: ClassVar[tuple[str, ...]]
+    """Any of "views", "partitions" and "performance", which are checked before long work."""
+
+    def analyse(self, study: Study) -> Section:
+        """Tables, figures and plain sentences. It writes no file."""
