@@ -1,0 +1,20 @@
+# What every config starts from, a run's saved one too.
+defaults:
+  - settings
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+  - _self_
+
+name: run
+representations: {}
+clusterers: {}
+optimizers: {}
+analyses: {}
+
+# The result folder holds all that a run leaves; Hydra writes nothing of its own.
+hydra:
+  output_subdir: null
+  run:
+    dir: .
+  sweep:
+    dir: results/${name}/${now:%Y-%m-%d_%H-%M-%S}

@@ -1,0 +1,8 @@
+defaults:
+  - base
+  - _self_
+  - suite: affine
+  - representations: [ela]
+  - clusterers: []
+  - optimizers: []
+  - analyses: []

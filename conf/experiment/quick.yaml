@@ -1,0 +1,9 @@
+# @package _global_
+# The landscape paper's study on 336 problems, in a few minutes.
+defaults:
+  - mabbob
+  - override /suite: affine_small
+  - _self_
+
+name: quick
+generations: 19

@@ -1,0 +1,105 @@
+"""Runs jobs once: cached, in parallel, with a progress bar, and keeps the run's accounts."""
+
+import collections
+import contextlib
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import attrs
+import filelock
+from tqdm import tqdm
+
+from .cache import Arrays, Cache
+from .keys import job_key, path_digest
+from .parallel import run_jobs
+
+Job = tuple[Any, ...]
+BAR = "{desc}: {percentage:3.0f}%|{bar}| {n_fmt}/{total_fmt} [{elapsed}, {remaining} left]"
+
+
+@attrs.define
+class Engine:
+    """Shared by a study and all that derive from it."""
+
+    cache: Cache
+    workers: int
+    seconds: dict[str, float] = attrs.field(factory=lambda: collections.defaultdict(float))
+    evaluations: int = 0
+    inputs: dict[str, str] = attrs.field(factory=dict)
+
+    @contextlib.contextmanager
+    def stage(self, label: str) -> Iterator[None]:
+        """Charge the time spent inside to `label`, less that of the stages within."""
+        start, charged = time.perf_counter(), sum(self.seconds.values())
+        yield
+        inner = sum(self.seconds.values()) - charged
+        self.seconds[label] += time.perf_counter() - start - inner
+
+    def record_inputs(self, component: Any) -> None:
+        """Note the hashes of the files that a component reads, for the manifest."""
+        for value in attrs.asdict(component, recurse=False).values():
+            if isinstance(value, Path):
+                self.inputs[str(value)] = path_digest(value)
+
+    def compute(
+        self, label: str, function: Callable[..., Arrays], jobs: Iterable[Job]
+    ) -> Iterator[Arrays]:
+        """Make sure that every `function(*job)` is cached, then read them back one by one."""
+        with self.stage(label):
+            keyed = [(job_key(function, job), job) for job in jobs]
+            self._fill(label, function, dict(keyed))
+        return (self._read(label, function, key, job) for key, job in keyed)
+
+    def _read(self, label: str, function: Callable[..., Arrays], key: str, job: Job) -> Arrays:
+        while (arrays := self.cache.load(key)) is None:
+            self._fill(label, function, {key: job})
+        return arrays
+
+    def _fill(self, label: str, function: Callable[..., Arrays], jobs: dict[str, Job]) -> None:
+        missing = [key for key in jobs if key not in self.cache]
+        if not missing:
+            return
+        held: dict[str, filelock.BaseFileLock] = {}
+
+        def claim(keys: list[str]) -> Iterator[tuple[str, Job]]:
+            for key in keys:
+                lock = self.cache.lock(key)
+                with contextlib.suppress(filelock.Timeout):
+                    lock.acquire(blocking=False)
+                    if key in self.cache:
+                        lock.release()
+                    else:
+                        held[key] = lock
+                        yield key, jobs[key]
+
+        progress = tqdm(
+            desc=label,
+            total=len(jobs),
+            initial=len(jobs) - len(missing),
+            bar_format=BAR,
+            smoothing=0,
+            mininterval=0.2 if sys.stderr.isatty() else 30,
+        )
+        try:
+            while missing:
+                workers = self.workers if len(missing) > 1 else 1
+                for key, arrays in run_jobs(function, claim(missing), workers):
+                    self.cache.store(key, arrays)
+                    held.pop(key).release()
+                    self.evaluations += (
+                        int(arrays["evaluations"].sum()) if "evaluations" in arrays else 0
+                    )
+                    progress.update()
+                missing = [key for key in missing if key not in self.cache]
+                if missing:
+                    # Another run holds it: wait until that has stored it or died.
+                    with self.cache.lock(missing[0]):
+                        pass
+            progress.update(len(jobs) - progress.n)
+        finally:
+            progress.close()
+            for lock in list(held.values()):
+                lock.release()

@@ -1,0 +1,106 @@
+"""The cluster search of every view, and the rule that picks its winner."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import numpy as np
+import pandas as pd
+
+from .errors import UsageError
+from .sweeping import NO_K, sweep_job
+
+if TYPE_CHECKING:
+    from .cache import Arrays
+    from .study import Study
+
+
+@attrs.frozen(eq=False)
+class Search:
+    """One view's configurations: row i of `grid` describes the labels in `all_labels[i]`.
+
+    `clusters` is the count that a configuration gave, and `k` the one it was asked for.
+    """
+
+    grid: pd.DataFrame
+    all_labels: np.ndarray
+    max_share: float
+
+    @property
+    def complete(self) -> pd.Series:
+        """Which configurations gave the clusters asked for, and have a silhouette."""
+        return self.grid["silhouette"].notna() & (self.grid["clusters"] == self.grid["k"])
+
+    @property
+    def eligible(self) -> pd.Series:
+        """Which may win. One huge cluster and a few outliers scores well, and says nothing."""
+        return self.complete & (self.grid["largest_share"] <= self.max_share)
+
+    @property
+    def winner(self) -> int:
+        """The row with the best silhouette among the eligible, or failing that among the rest."""
+        silhouettes = self.grid["silhouette"]
+        pools = (self.eligible, self.complete, silhouettes.notna())
+        return int(silhouettes[next(pool for pool in pools if pool.any())].idxmax())
+
+    @property
+    def labels(self) -> np.ndarray:
+        """The winner's cluster of each problem."""
+        return self.all_labels[self.winner]
+
+    def best_at_each_k(self) -> pd.Series:
+        """The eligible row with the best silhouette, indexed by k."""
+        return self.grid[self.eligible].groupby("k")["silhouette"].idxmax()
+
+
+def _parts(clusterer: Any, ks: Sequence[int]) -> Iterator[tuple[Any, Sequence[int]]]:
+    yield from clusterer.parts(ks) if hasattr(clusterer, "parts") else [(clusterer, ks)]
+
+
+def _rows(view: str, clusterer: str, result: Arrays) -> pd.DataFrame:
+    labels = result["labels"]
+    clusters = labels.max(axis=1, initial=-1) + 1
+    return pd.DataFrame(
+        {
+            "view": view,
+            "clusterer": clusterer,
+            "params": result["params"],
+            "k": np.where(result["k"] == NO_K, clusters, result["k"]),
+            "clusters": clusters,
+            "silhouette": result["silhouette"],
+            "largest_share": (labels == 0).mean(axis=1),
+            "note": result["note"],
+        }
+    )
+
+
+def _search(study: Study, view: str, results: list[tuple[str, Arrays]]) -> Search:
+    grid = pd.concat([_rows(view, *result) for result in results], ignore_index=True)
+    if grid["silhouette"].isna().all():
+        raise UsageError(f"no configuration split {view} into two or more clusters")
+    setting = grid.groupby(["clusterer", "params"], sort=False).ngroup()
+    order = np.lexsort((grid["k"], setting))
+    labels = np.concatenate([result["labels"] for _, result in results])
+    return Search(grid.iloc[order].reset_index(drop=True), labels[order], study.settings.max_share)
+
+
+def search(study: Study) -> dict[str, Search]:
+    """Every view's search, by the view's name."""
+    ks = study.settings.k.values(len(study.problems))
+    parts = [
+        (name, part, tuple(counts))
+        for name, clusterer in study.clusterers.items()
+        for part, counts in _parts(clusterer, ks)
+    ]
+    jobs = [
+        (part, view.scaled, counts, study.settings.seed)
+        for view in study.views.values()
+        for _, part, counts in parts
+    ]
+    results = study.compute("cluster search", sweep_job, jobs)
+    return {
+        view: _search(study, view, [(name, next(results)) for name, _, _ in parts])
+        for view in study.views
+    }

@@ -1,0 +1,126 @@
+"""Turns a composed config into typed objects, and those back into a config that repeats them."""
+
+import enum
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
+
+from .contracts import Analysis
+from .errors import UsageError
+from .registry import registry, unknown_option
+from .schema import LISTED_KINDS
+from .settings import Settings
+from .study import Study
+
+# Where and on how many processes a run is made does not change its tables.
+LOCAL_SETTINGS = ("out", "cache", "workers")
+
+
+@attrs.frozen
+class Plan:
+    """A study and the analyses to make of it."""
+
+    name: str
+    study: Study
+    analyses: Mapping[str, Analysis]
+
+    @property
+    def components(self) -> dict[str, Mapping[str, Any]]:
+        study = self.study
+        listed = (study.representations, study.clusterers, study.optimizers, self.analyses)
+        return dict(zip(LISTED_KINDS, listed, strict=True))
+
+    def check(self) -> None:
+        """Refuse what cannot work, before any long work."""
+        if not self.analyses:
+            raise UsageError("nothing to do: choose an experiment, such as +experiment=quick")
+        listed = [each for kind in self.components.values() for each in kind.values()]
+        for component in (self.study.suite, *listed):
+            if hasattr(component, "check"):
+                component.check(self.study)
+        self.study.require(*(need for each in self.analyses.values() for need in each.needs))
+
+
+def _build(node: DictConfig, where: str) -> Any:
+    cls = OmegaConf.get_type(node)
+    assert cls is not None
+    options = list(attrs.fields_dict(cls))
+    for option in node:
+        if option not in options:
+            raise unknown_option(where, str(option), options)
+    prefix = f"{where}: " if where else ""
+    try:
+        return OmegaConf.to_object(node)
+    except MissingMandatoryValue as error:
+        raise UsageError(f"{where}.{error.key}= must be given") from error
+    except (ValueError, TypeError, OmegaConfBaseException) as error:
+        raise UsageError(prefix + str(error).partition("\n")[0]) from error
+
+
+def _settings(config: DictConfig) -> Settings:
+    options = attrs.fields_dict(Settings)
+    for option in config:
+        if option not in (valid := [*options, "name", "suite", *LISTED_KINDS]):
+            raise unknown_option("a run", str(option), valid)
+    node = OmegaConf.structured(Settings)
+    OmegaConf.set_readonly(node, False)
+    for option in options:
+        value = config[option]
+        try:
+            node[option] = _build(value, option) if isinstance(value, DictConfig) else value
+        except OmegaConfBaseException as error:
+            raise UsageError(f"{option}: " + str(error).partition("\n")[0]) from error
+    return _build(node, "")
+
+
+def build_plan(config: DictConfig) -> Plan:
+    """Construct every component, which runs its validators."""
+    # An untyped node is what remains of an experiment's options for a deselected component.
+    listed = {
+        kind: {
+            str(name): _build(node, f"{kind}.{name}")
+            for name, node in config[kind].items()
+            if OmegaConf.get_type(node) is not dict
+        }
+        for kind in LISTED_KINDS
+    }
+    analyses = listed.pop("analyses")
+    study = Study(suite=_build(config.suite, "suite"), settings=_settings(config), **listed)  # type: ignore[arg-type]
+    return Plan(str(config.name), study, analyses)
+
+
+def _plain(_: Any, __: Any, value: Any) -> Any:
+    if isinstance(value, Path):
+        return os.fspath(value.absolute())
+    return value.name if isinstance(value, enum.Enum) else value
+
+
+def resolved_config(plan: Plan) -> dict[str, Any]:
+    """Every option's value, with a Hydra defaults list that selects the same components."""
+
+    def options(component: Any) -> dict[str, Any]:
+        return attrs.asdict(component, value_serializer=_plain)
+
+    suite = plan.study.suite
+    defaults: list[Any] = ["base", {"suite": registry().name_of("suites", type(suite))}]
+    for kind, components in plan.components.items():
+        defaults += [
+            {f"{kind}@{kind}.{name}": registry().name_of(kind, type(component))}
+            for name, component in components.items()
+        ]
+    settings = options(plan.study.settings)
+    return {
+        "defaults": [*defaults, "_self_"],
+        "name": plan.name,
+        **{name: value for name, value in settings.items() if name not in LOCAL_SETTINGS},
+        "suite": options(suite),
+        **{
+            kind: {name: options(component) for name, component in components.items()}
+            for kind, components in plan.components.items()
+        },
+    }

@@ -1,0 +1,71 @@
+"""Tables as CSV files that spreadsheets read as data, and that load back unchanged."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+# A spreadsheet takes text that starts with one of the first six for a formula.
+GUARDED = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+def _guard(value: Any) -> Any:
+    return f"'{value}" if isinstance(value, str) and value.startswith(GUARDED) else value
+
+
+def _column_type(column: pd.Series) -> str:
+    types = {"f": "float64", "i": "int64", "u": "int64", "b": "bool"}
+    kind = types.get(column.dtype.kind, "text")
+    return "float64" if kind != "text" and column.isna().any() else kind
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> list[str]:
+    """Write the frame without its index, and return the column types that `read_csv` needs."""
+    types = [_column_type(column) for _, column in frame.items()]
+    guarded = frame.copy()
+    for position, kind in enumerate(types):
+        column = frame.iloc[:, position]
+        guarded.isetitem(position, column.map(_guard) if kind == "text" else column.astype(kind))
+    guarded.rename(columns=_guard).to_csv(path, index=False, lineterminator="\n")
+    return types
+
+
+def read_csv(path: Path, types: list[str]) -> pd.DataFrame:
+    """The inverse of `write_csv`. Text such as "NA" or "007" stays as it is."""
+    frame = pd.read_csv(
+        path,
+        dtype={position: str if kind == "text" else kind for position, kind in enumerate(types)},
+        keep_default_na=False,
+        na_values={position: [""] for position, kind in enumerate(types) if kind == "float64"},
+        float_precision="round_trip",
+    )
+    for position, kind in enumerate(types):
+        if kind == "text":
+            frame.isetitem(position, frame.iloc[:, position].str.removeprefix("'"))
+    return frame.rename(columns=lambda name: name.removeprefix("'"))
+
+
+def format_cell(value: Any) -> str:
+    """A value as the page, the terminal and LaTeX show it."""
+    if pd.isna(value):
+        return ""
+    if not isinstance(value, float):
+        return str(value)
+    if value.is_integer() and abs(value) < 1e15:
+        return f"{value:.0f}"
+    return f"{value:.3f}" if 1e-3 <= abs(value) < 1e5 else f"{value:.2e}"
+
+
+def formatted(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with every cell as text."""
+    return frame.apply(lambda column: column.map(format_cell))
+
+
+def write_latex(frame: pd.DataFrame, path: Path) -> None:
+    """A booktabs tabular."""
+    alignment = "".join(
+        "l" if _column_type(column) == "text" else "r" for _, column in frame.items()
+    )
+    styler = formatted(frame).style.hide().format(escape="latex")
+    styler = styler.format_index(escape="latex", axis="columns")
+    path.write_text(styler.to_latex(column_format=alignment, hrules=True), encoding="utf-8")

@@ -1,0 +1,50 @@
+"""The BBOB suite."""
+
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from framework import Problem, Register, hookimpl
+
+from . import functions as bbob
+
+
+@attrs.frozen(kw_only=True)
+class Bbob:
+    """The 24 noiseless BBOB functions, grouped by function."""
+
+    dim: int = attrs.field(default=10, validator=bbob.valid_dim)
+    functions: tuple[int, ...] = attrs.field(
+        default=bbob.ALL_FUNCTIONS, converter=tuple, validator=bbob.valid_functions
+    )
+    instances: tuple[int, ...] = attrs.field(
+        default=bbob.FIRST_INSTANCES, converter=tuple, validator=bbob.valid_instances
+    )
+
+    def problems(self) -> list[Problem]:
+        return [
+            Problem(
+                id=f"f{function}_i{number}",
+                group=f"f{function}",
+                parents=(f"f{function}",),
+                optimum=bbob.instance(function, number, self.dim).best_y,
+                metadata={"function": function, "instance": number},
+                **bbob.box(self.dim),
+            )
+            for function in self.functions
+            for number in self.instances
+        ]
+
+    def evaluate(self, problems: Sequence[Problem], X: np.ndarray) -> np.ndarray:
+        return np.array(
+            [
+                bbob.instance(each.metadata["function"], each.metadata["instance"], each.dim)(X)
+                for each in problems
+            ]
+        )
+
+
+@hookimpl
+def register_suites(register: Register) -> None:
+    register("bbob", Bbob)
