@@ -1,0 +1,59 @@
+"""What the analyses' figures share. matplotlib loads on first use."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PAGE_WIDTH = 7.2
+"""Inches across two columns of a paper."""
+
+
+def new_figure(width: float = PAGE_WIDTH, height: float = 3.2) -> Figure:
+    """A figure that needs no screen and leaves pyplot alone."""
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def panels(
+    count: int, columns: int = 2, height: float = 2.6, **options: Any
+) -> tuple[Figure, list[Any]]:
+    """A page-wide figure with `count` axes, in rows that are `height` inches tall."""
+    columns = min(columns, count)
+    rows = math.ceil(count / columns)
+    figure = new_figure(PAGE_WIDTH, height * rows + 0.3)
+    axes = list(figure.subplots(rows, columns, squeeze=False, **options).flat)
+    for unused in axes[count:]:
+        unused.remove()
+    return figure, axes[:count]
+
+
+def plain(text: object) -> str:
+    """A name that matplotlib draws as it is, not as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def colours(count: int) -> list[str]:
+    """Distinct colours for up to 20 classes; beyond that a spectrum, with neighbours alike."""
+    from matplotlib import colormaps
+    from matplotlib.colors import to_hex
+
+    if count <= 20:
+        paired = [to_hex(colormaps["tab20"](index)) for index in range(20)]
+        return (paired[0::2] + paired[1::2])[:count]
+    return [to_hex(colormaps["turbo"](0.03 + 0.94 * index / (count - 1))) for index in range(count)]
+
+
+def log_k_axis(axis: Any) -> None:
+    """A logarithmic x axis of cluster counts, labelled 5, 10, 20, 50."""
+    from matplotlib import ticker
+
+    axis.set(xscale="log", xlabel="k")
+    axis.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    axis.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
+    axis.xaxis.set_minor_locator(ticker.NullLocator())
+    axis.tick_params(axis="x", labelsize=7.5)
