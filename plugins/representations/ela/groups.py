@@ -1,0 +1,76 @@
+"""Runs the chosen feature groups and gathers their columns."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from framework import Features, Samples, UsageError
+
+from .batch import Batch, Columns
+from .dispersion import dispersion_features
+from .distribution import distribution_features
+from .fitness_distance import fitness_distance_features
+from .information import information_features
+from .level_sets import level_set_features
+from .names import NAMES
+from .nearest_better import nearest_better_features
+from .principal_components import principal_component_features
+from .regression import check_model_size, regression_features
+
+MAX_POINTS = 50_000
+
+
+def describe_groups(
+    samples: Samples, groups: Sequence[str], scale_y: bool, tour_start: int
+) -> Features:
+    X, Y = np.asarray(samples.X, dtype=float), np.asarray(samples.Y, dtype=float)
+    _check(X, Y, groups)
+    functions: dict[str, Callable[[Batch], Columns]] = {
+        "ela_distr": distribution_features,
+        "ela_meta": regression_features,
+        "ela_level": level_set_features,
+        "disp": dispersion_features,
+        "nbc": nearest_better_features,
+        "ic": partial(information_features, start=tour_start),
+        "pca": principal_component_features,
+        "fitness_distance": fitness_distance_features,
+    }
+    names = [f"{group}.{name}" for group in groups for name in NAMES[group]]
+    position = {name: column for column, name in enumerate(names)}
+    values = np.full((len(Y), len(names)), np.nan)
+    constant = Y.min(axis=1) == Y.max(axis=1)
+    reasons = {"y is constant": np.flatnonzero(constant)}
+
+    # Of a constant y nothing can be said, but half of `pca` describes X alone.
+    for chosen, defined in ((~constant, groups), (constant, {"pca"} & set(groups))):
+        rows = np.flatnonzero(chosen)
+        if not rows.size:
+            continue
+        with np.errstate(all="ignore"):
+            batch = Batch(X, Y[rows], scale_y)
+            for group in defined:
+                for name, column in functions[group](batch).items():
+                    values[rows, position[f"{group}.{name}"]] = column
+        for reason, where in batch.reasons.items():
+            reasons[reason] = np.union1d(reasons.get(reason, rows[:0]), rows[where])
+
+    overflow = np.isinf(values)
+    values[overflow] = np.nan
+    reasons["a feature is too large for floating point"] = np.flatnonzero(overflow.any(axis=1))
+    return Features(names, values, {why: at.tolist() for why, at in reasons.items() if at.size})
+
+
+def _check(X: np.ndarray, Y: np.ndarray, groups: Sequence[str]) -> None:
+    # The compiled loops check no index, so the contract is not taken on trust.
+    if X.ndim != 2 or Y.ndim != 2 or len(X) != Y.shape[1] or not X.size:
+        raise UsageError(f"ela needs one y for each row of X, not shapes {X.shape} and {Y.shape}")
+    if not (np.isfinite(X).all() and np.isfinite(Y).all()):
+        raise UsageError("ela needs finite X and y")
+    if len(X) > MAX_POINTS:
+        raise UsageError(
+            f"ela takes at most {MAX_POINTS:,} points in a sample, not {len(X):,}; "
+            "use a random subset of them"
+        )
+    if "ela_meta" in groups:
+        check_model_size(*X.shape)

@@ -1,0 +1,117 @@
+"""`ela_meta`: how well linear and quadratic models fit y (Mersmann et al., 2011)."""
+
+import attrs
+import numpy as np
+from scipy.linalg import lapack, lstsq
+
+from framework import UsageError
+
+from .batch import Batch, Columns, standardise
+
+MAX_MODEL_CELLS = 2**27
+QR_BLOCK = 32
+DEPENDENT_COLUMN = 1e-11
+# A coefficient below this, for standardised X and y in [0, 1], is rounding error.
+ZERO_COEFFICIENT = 1e-13
+
+
+@attrs.frozen(eq=False)
+class Fit:
+    """Each problem's R^2, and its (problems, terms) slopes, or None if they are not unique."""
+
+    r2: np.ndarray
+    slopes: np.ndarray | None
+
+
+def term_counts(d: int) -> dict[str, int]:
+    return {
+        "lin_simple": d,
+        "lin_w_interact": d * (d + 1) // 2,
+        "quad_simple": 2 * d,
+        "quad_w_interact": d * (2 * d + 1),
+    }
+
+
+def check_model_size(n: int, d: int) -> None:
+    for model, terms in term_counts(d).items():
+        if n > terms + 1 and n * terms > MAX_MODEL_CELLS:
+            raise UsageError(
+                f"ela_meta's model {model} takes at most {MAX_MODEL_CELLS // terms:,} points in "
+                f"{d} dimensions, not {n:,}; use fewer, or leave ela_meta out of groups"
+            )
+
+
+def regression_features(batch: Batch) -> Columns:
+    n, d = batch.X.shape
+    # Each model spans the same functions after a shift and scaling of X, but is better conditioned.
+    U, mean, sd = standardise(batch.X)
+    if not len(sd):
+        batch.explain("X has a constant column")
+        return {}
+    columns: Columns = {}
+    for model, terms in term_counts(d).items():
+        if n <= terms + 1:
+            batch.explain(f"the model {model} needs at least {terms + 2} points")
+            continue
+        matrix = model_matrix(U, model.startswith("quad"), model.endswith("interact"))
+        fit = least_squares(matrix, batch.unit)
+        columns[f"{model}.adj_r2"] = adjusted(fit.r2, n, terms)
+        if model.endswith("interact"):
+            continue
+        if fit.slopes is None:
+            batch.explain(f"the terms of the model {model} are collinear")
+        elif model == "quad_simple":
+            curvatures = fit.slopes[:, len(sd) :]
+            columns["quad_simple.cond"] = _max_by_min(batch, curvatures, (sd / sd.max()) ** 2)
+        else:
+            sizes = np.abs(fit.slopes) / sd * batch.span[:, None]
+            intercept = batch.unit.mean(axis=1) - fit.slopes @ (mean / sd)
+            columns["lin_simple.intercept"] = batch.low + batch.span * intercept
+            # The fit of least norm gives a constant column the slope 0.
+            columns["lin_simple.coef.min"] = sizes.min(axis=1) if len(sd) == d else 0.0
+            columns["lin_simple.coef.max"] = sizes.max(axis=1)
+            columns["lin_simple.coef.max_by_min"] = _max_by_min(batch, fit.slopes, sd / sd.max())
+    return columns
+
+
+def _max_by_min(batch: Batch, slopes: np.ndarray, units: np.ndarray) -> np.ndarray:
+    sizes = np.abs(slopes) / units
+    zero = (np.abs(slopes).min(axis=1) < ZERO_COEFFICIENT) | (len(units) < batch.X.shape[1])
+    return batch.unless(zero, "a model's least coefficient is 0", sizes.max(1) / sizes.min(1))
+
+
+def model_matrix(U: np.ndarray, squares: bool, interactions: bool) -> np.ndarray:
+    """The columns 1, U, its squares if wanted, and the product of each two of those if wanted."""
+    base = np.vstack([U.T, U.T**2]) if squares else U.T
+    count = len(base)
+    rows = np.empty((1 + count + interactions * count * (count - 1) // 2, len(U)))
+    rows[0], rows[1 : 1 + count] = 1, base
+    if interactions:
+        for i in range(1, count):
+            start = 1 + count + i * (i - 1) // 2
+            np.multiply(rows[1 : 1 + i], rows[1 + i], out=rows[start : start + i])
+    return rows.T
+
+
+def least_squares(matrix: np.ndarray, Y: np.ndarray) -> Fit:
+    """Fit every row of Y from one QR factorisation, which overwrites `matrix`.
+
+    The matrix has more rows than columns, and its first column is constant.
+    """
+    width = matrix.shape[1]
+    factors, reflectors, _ = lapack.dgeqrt(min(QR_BLOCK, width), matrix, overwrite_a=True)
+    rotated, _ = lapack.dgemqrt(factors, reflectors, Y.T, trans="T")
+    head, tail = rotated[:width], rotated[width:]
+    residual = np.einsum("ij,ij->j", tail, tail)
+    total = residual + np.einsum("ij,ij->j", head[1:], head[1:])
+
+    diagonal = np.abs(factors.diagonal())
+    if diagonal.min() > DEPENDENT_COLUMN * diagonal.max():
+        return Fit(1 - residual / total, lapack.dtrtrs(factors[:width], head)[0][1:].T)
+    R = np.triu(factors[:width])
+    solution = lstsq(R, head, cond=DEPENDENT_COLUMN, lapack_driver="gelsy")[0]
+    return Fit(1 - (residual + ((head - R @ solution) ** 2).sum(axis=0)) / total, None)
+
+
+def adjusted(r2: np.ndarray, n: int, terms: int) -> np.ndarray:
+    return 1 - (1 - r2) * (n - 1) / (n - terms - 1)
