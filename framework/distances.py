@@ -1,0 +1,63 @@
+"""The compiled loops behind `Points`."""
+
+import numba
+import numpy as np
+
+TILE = 1024  # so many targets' coordinates stay in the processor's cache
+
+
+@numba.njit(cache=True)
+def add_squared(squared: np.ndarray, rows: np.ndarray, targets: np.ndarray) -> None:
+    """Add the squared distances from the (n, d) `rows` to the (d, m) `targets`.
+
+    Differences keep near rows accurate beside far outliers, where dot products would not. Columns
+    are added one by one, so the sum is the same however they are split between calls.
+    """
+    width = rows.shape[1]
+    for start in range(0, targets.shape[1], TILE):
+        stop = start + TILE
+        for i in range(len(rows)):
+            out = squared[i, start:stop]
+            for column in range(width):
+                x, target = rows[i, column], targets[column, start:stop]
+                for j in range(len(out)):
+                    out[j] += np.float32((x - target[j]) * (x - target[j]))
+
+
+@numba.njit(cache=True, error_model="numpy")
+def silhouettes(
+    distances: np.ndarray, members: np.ndarray, sizes: np.ndarray, own: np.ndarray
+) -> np.ndarray:
+    """The silhouette of each column of `distances`, whose cluster is `own` (-1 for none).
+
+    `members` lists the rows of each cluster in turn, and `sizes` counts them.
+    """
+    count = len(own)
+    total, inside, nearest = np.zeros(count), np.zeros(count), np.full(count, np.inf)
+    start = 0
+    for cluster, size in enumerate(sizes):
+        stop = start + size
+        while start + 4 <= stop:  # four rows at once keep more memory reads in flight
+            a, b = distances[members[start]], distances[members[start + 1]]
+            c, d = distances[members[start + 2]], distances[members[start + 3]]
+            for j in range(count):
+                total[j] += (a[j] + b[j]) + (c[j] + d[j])
+            start += 4
+        while start < stop:
+            a = distances[members[start]]
+            for j in range(count):
+                total[j] += a[j]
+            start += 1
+        share = 1 / size
+        for j in range(count):
+            mine = own[j] == cluster
+            inside[j] += total[j] if mine else 0.0
+            nearest[j] = min(nearest[j], np.inf if mine else total[j] * share)
+            total[j] = 0
+    scores = np.zeros(count)
+    for j in range(count):
+        if own[j] >= 0 and sizes[own[j]] > 1:
+            within = inside[j] / (sizes[own[j]] - 1)
+            if within != nearest[j]:
+                scores[j] = (nearest[j] - within) / max(within, nearest[j])
+    return scores
