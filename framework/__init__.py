@@ -12,9 +12,9 @@ from .data import Features, Partition, Problem, Samples
 from .design import Design
 from .devices import resolve_device
 from .errors import UsageError, distinct, one_of, within
-from .keys import fingerprint
 from .geometry import Points
 from .hookspecs import Register, hookimpl
+from .keys import fingerprint
 from .partitions import Search
 from .preparation import Preparation
 from .registry import component

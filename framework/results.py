@@ -98,7 +98,7 @@ def replacing(folder: Path, manifest: dict[str, Any]) -> Iterator[Path]:
         files = sorted(f.relative_to(staging).as_posix() for f in staging.rglob("*") if f.is_file())
         check_free(folder, files)
         earlier = _earlier_files(folder) - {MANIFEST}
-        # If the move is cut short, this marks the folder as unfinished and still lists what is ours.
+        # Should the move be cut short, this marks the run unfinished and lists what is ours.
         _write_manifest(folder, staging, {"files": sorted({*earlier, *files})})
         for file in earlier:
             (folder / file).unlink(missing_ok=True)

@@ -45,8 +45,8 @@ class ClusterCounts:
 class Settings:
     """Top-level options; docs/usage.md describes each."""
 
-    design: Design = Design()
-    k: ClusterCounts = ClusterCounts()
+    design: Design = attrs.field(default=Design())
+    k: ClusterCounts = attrs.field(default=ClusterCounts())
     scaling: str = attrs.field(
         default="minmax", validator=one_of("minmax", "standard", "quantile", "none")
     )

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 # A spreadsheet takes text that starts with one of the first six for a formula.
@@ -32,16 +33,16 @@ def write_csv(frame: pd.DataFrame, path: Path) -> list[str]:
 
 def read_csv(path: Path, types: list[str]) -> pd.DataFrame:
     """The inverse of `write_csv`. Text such as "NA" or "007" stays as it is."""
-    frame = pd.read_csv(
-        path,
-        dtype={position: str if kind == "text" else kind for position, kind in enumerate(types)},
-        keep_default_na=False,
-        na_values={position: [""] for position, kind in enumerate(types) if kind == "float64"},
-        float_precision="round_trip",
-    )
+    # Python's own float parser is exact under every pandas release.
+    frame = pd.read_csv(path, dtype=object, na_filter=False)
     for position, kind in enumerate(types):
+        cells = frame.iloc[:, position].to_numpy()
         if kind == "text":
-            frame.isetitem(position, frame.iloc[:, position].str.removeprefix("'"))
+            frame.isetitem(position, [cell.removeprefix("'") for cell in cells])
+        elif kind == "bool":
+            frame.isetitem(position, cells == "True")
+        else:
+            frame.isetitem(position, np.where(cells == "", "nan", cells).astype(kind))
     return frame.rename(columns=lambda name: name.removeprefix("'"))
 
 

@@ -73,7 +73,7 @@ def _reader(study: Study, representation: Any, X: np.ndarray) -> Any:
 
 
 def check(study: Study) -> None:
-    """Refuse views that cannot be made, such as a network on a design that it has no weights for."""
+    """Refuse views that cannot be made, such as a network without weights for the design."""
     for representation in study.representations.values():
         if _needs_runs(representation):
             study.require("performance")

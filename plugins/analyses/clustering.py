@@ -91,14 +91,14 @@ def _findings(study: Study, best: pd.DataFrame, matched: pd.DataFrame) -> Iterat
 
 def _notes(study: Study, grid: pd.DataFrame) -> Iterator[str]:
     yield (
-        f"{counted(len(grid) // len(study.partitions), 'configuration')} were fitted for each view. "
+        f"{counted(len(grid) // len(study.partitions), 'configuration')} for each view. "
         "The winner has the best silhouette among those that gave the k asked for and have at most "
         f"{study.settings.max_share:.0%} of the problems in one cluster."
     )
     if not Points(next(iter(study.views.values())).scaled).exact:
         yield "With this many problems, every silhouette is estimated from a sample."
     if short := int((grid["clusters"] != grid["k"]).sum()):
-        yield f"{counted(short, 'configuration')} in all did not give k clusters; the grid says why."
+        yield f"{counted(short, 'configuration')} did not give k clusters; the grid says why."
     yield (
         "V-measure grows with k by chance alone. v_chance is its mean for shuffled labels, and "
         "adjusted mutual information (AMI) is 0 at that level and 1 for a perfect match."
@@ -139,14 +139,12 @@ class Clustering:
             Table(
                 "best",
                 best,
-                "Each view's winner. Density is the share of non-zero cells in its coverage matrix.",
+                "Each view's winner; density is the share of non-zero cells in its coverage matrix.",
                 headline=True,
             )
         ]
         if is_papers_study(study) and best["view"].isin(TABLE_2["view"]).any():
-            caption = (
-                "Our winners beside Table 2 of Gjorgjieva et al., whose design and weights differ."
-            )
+            caption = "Beside Table 2 of Gjorgjieva et al., whose sample and weights differ."
             winners.append(Table("paper", _beside_paper(best), caption))
         if (pairs := _unordered_pairs(study)) is not None:
             caption = (
