@@ -48,7 +48,7 @@ def _options(cls: type, prefix: str = "") -> Iterator[str]:
         if attrs.has(type(field.default)):
             for name, value in attrs.asdict(field.default, recurse=False).items():
                 yield f"{prefix}{field.name}.{name}={_value(value)}"
-        elif isinstance(field.default, dict | attrs.Factory):  # type: ignore[arg-type]
+        elif isinstance(field.default, dict | attrs.Factory):
             yield f"{prefix}{field.name}={{...}}"
         else:
             yield f"{prefix}{field.name}={_value(field.default)}"

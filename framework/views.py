@@ -46,7 +46,8 @@ def assemble(
     notes: Sequence[str] = (),
 ) -> View:
     """Join chunks of features into a view, and word their reasons."""
-    frames, reasons = [], collections.defaultdict(list)
+    frames = []
+    reasons: dict[str, list[str]] = collections.defaultdict(list)
     for problems, features in chunks:
         ids = pd.Index([problem.id for problem in problems], name="problem")
         frames.append(pd.DataFrame(features.values, index=ids, columns=list(features.names)))

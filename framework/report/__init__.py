@@ -97,13 +97,15 @@ def render_page(**content: Any) -> str:
 
 
 def headline_text(sections: Mapping[str, Section]) -> str:
-    """The headline tables, for the terminal."""
+    """For the terminal: the headline tables, or the findings if there are none."""
     frames: list[tuple[str, pd.DataFrame]] = [
         (section.title, item.frame)
         for section in sections.values()
         for item in section.items
         if isinstance(item, Table) and item.headline
     ]
+    if not frames:
+        return "".join(f"\n{each}" for section in sections.values() for each in section.findings)
     return "".join(
         f"\n{title}\n{formatted(frame.head(SHORT_ROWS)).to_string(index=False)}\n"
         for title, frame in frames

@@ -60,7 +60,7 @@ def _heat_map(a: Clusters, b: Clusters, cosine: np.ndarray) -> Figure:
     heat.yaxis.tick_right()
     heat.yaxis.set_label_position("right")
     for axis, clusters, order in ((heat.yaxis, a, rows), (heat.xaxis, b, columns)):
-        named = clusters.names[order] if len(order) <= MOST_LABELS else []
+        named = clusters.names[order if len(order) <= MOST_LABELS else []]
         axis.set_ticks(range(len(named)), named, fontsize=7 if len(named) <= 20 else 5)
         axis.set_label_text(f"{plain(clusters.view)}: {len(order)} clusters")
     figure.colorbar(image, ax=heat, label="cosine similarity")
@@ -92,13 +92,12 @@ def _matched_figure(matched: pd.DataFrame) -> Figure:
 def _findings(pairs: pd.DataFrame, overlaps: pd.DataFrame, strong: float) -> Iterator[str]:
     measure = "ami_matched_k" if pairs["ami_matched_k"].notna().all() else "ami"
     ranked = pairs.sort_values(measure, ascending=False, kind="stable")
-    extremes = {" most": 0, " least": -1} if len(pairs) > 1 else {"": 0}
-    for word, position in extremes.items():
+    extremes = {"agree most:": 0, "agree least:": -1} if len(pairs) > 1 else {"have": 0}
+    for verb, position in extremes.items():
         row = ranked.iloc[position]
         matched = f", and {row[measure]:.2f} on average at matched k" if measure != "ami" else ""
-        verb = f"agree{word}" if word else "compare so"
         yield (
-            f"{row['view_a']} and {row['view_b']} {verb}: AMI {row['ami']:.2f} between their "
+            f"{row['view_a']} and {row['view_b']} {verb} AMI {row['ami']:.2f} between their "
             f"winning partitions{matched} (0 is chance, 1 is identical)."
         )
     if overlaps.empty:
@@ -143,7 +142,8 @@ class Agreement:
         if len(set(groups)) == 1:
             groups = np.array([problem.id for problem in study.problems])
         clusters = [Clusters.of(view, search.labels, groups) for view, search in searches.items()]
-        summaries, overlap_rows, matched_rows, heat_maps, matrices = [], [], [], [], []
+        summaries, matched_rows, heat_maps, matrices = [], [], [], []
+        overlap_rows: list[tuple[Any, ...]] = []
         for a, b in itertools.combinations(clusters, 2):
             cosine = a.vectors @ b.vectors.T
             at_k = dict(_matched_k(searches[a.view], searches[b.view]))

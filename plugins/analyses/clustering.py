@@ -139,7 +139,7 @@ class Clustering:
             Table(
                 "best",
                 best,
-                "Each view's winner; density is the share of non-zero cells in its coverage matrix.",
+                "Each view's winner; density is its coverage matrix's share of non-zero cells.",
                 headline=True,
             )
         ]

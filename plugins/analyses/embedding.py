@@ -49,7 +49,7 @@ def _figure(
             )
             axis.set(xticks=[], yticks=[])
             axis.set_title(f"{plain(view)}\n{dims}-D, by {name}", fontsize=8)
-            axis.spines[:].set_visible(False)
+            axis.spines[:].set(visible=dims == 2, color="0.8")
     return Figure(view, figure, f"The t-SNE maps of {view}.")
 
 

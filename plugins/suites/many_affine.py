@@ -23,8 +23,7 @@ def _generated(recipe: Recipe, dim: int) -> Any:
 
     if isinstance(recipe, int):
         return ioh.problem.ManyAffine(recipe, dim)
-    optimum, weights, instances = map(list, recipe)
-    return ioh.problem.ManyAffine(optimum, weights, instances, dim)
+    return ioh.problem.ManyAffine(*recipe, dim)
 
 
 @functools.lru_cache(maxsize=4)
