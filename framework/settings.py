@@ -55,6 +55,7 @@ class Settings:
     generations: int = attrs.field(default=50, validator=within(1))
     population: int = attrs.field(default=20, validator=within(1))
     budget: int | None = attrs.field(default=None, validator=within(1))
+    shared_starts: bool = False
     seed: int = attrs.field(default=0, validator=within(0))
     workers: int | None = attrs.field(default=None, validator=within(1))
     device: str = attrs.field(default="auto", validator=one_of("auto", "cpu", "cuda"))

@@ -1,0 +1,49 @@
+"""Views made from runs: one for each optimiser."""
+
+from __future__ import annotations
+
+import collections
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from ..describing import unpack
+from ..views import View, assemble
+from .checks import check
+from .planning import runs_read
+from .trajectories import Trajectories, describe_job
+
+if TYPE_CHECKING:
+    from ..data import Features, Problem
+    from ..study import Study
+
+WAVE_BYTES = 2**28
+
+Piece = tuple[str, Trajectories]
+
+
+def _waves(chunks: Iterable[dict[str, Trajectories]]) -> Iterator[list[Piece]]:
+    """As many chunks at a time as memory should hold."""
+    wave: list[Piece] = []
+    size = 0
+    for chunk in chunks:
+        wave += chunk.items()
+        size += sum(X.nbytes for each in chunk.values() for X in each.X)
+        if size >= WAVE_BYTES:
+            yield wave
+            wave, size = [], 0
+    if wave:
+        yield wave
+
+
+def views_from_runs(study: Study, name: str, representation: Any) -> list[View]:
+    """The view `<name>.<optimizer>` for each optimiser and each member of a portfolio."""
+    check(study)
+    described: dict[str, list[tuple[Sequence[Problem], Features]]] = collections.defaultdict(list)
+    for entrant in study.runs.entrants.values():
+        chunks = study.runs.trajectories(entrant.name, runs_read(representation, entrant))
+        for wave in _waves(chunks):
+            jobs = [(representation, trajectories) for _, trajectories in wave]
+            results = study.compute(f"{name}.{entrant.name}", describe_job, jobs)
+            for (member, trajectories), result in zip(wave, results, strict=True):
+                described[member].append((trajectories.problems, unpack(result)))
+    return [assemble(study, f"{name}.{member}", chunks) for member, chunks in described.items()]
