@@ -4,24 +4,33 @@ import numba
 import numpy as np
 
 TILE = 1024  # so many targets' coordinates stay in the processor's cache
+GROUP = 5  # columns added in one pass
+
+
+@numba.njit(cache=True, inline="always")
+def _square(difference: float) -> np.float32:
+    return np.float32(difference * difference)
 
 
 @numba.njit(cache=True)
 def add_squared(squared: np.ndarray, rows: np.ndarray, targets: np.ndarray) -> None:
-    """Add the squared distances from the (n, d) `rows` to the (d, m) `targets`.
+    """Add the squared distances from the (n, d) `rows` to the (d, m) `targets`; GROUP divides d.
 
     Differences keep near rows accurate beside far outliers, where dot products would not. Columns
     are added one by one, so the sum is the same however they are split between calls.
     """
-    width = rows.shape[1]
     for start in range(0, targets.shape[1], TILE):
         stop = start + TILE
         for i in range(len(rows)):
             out = squared[i, start:stop]
-            for column in range(width):
-                x, target = rows[i, column], targets[column, start:stop]
+            for first in range(0, rows.shape[1], GROUP):
+                x0, x1, x2, x3, x4 = rows[i, first : first + GROUP]
+                t0, t1 = targets[first, start:stop], targets[first + 1, start:stop]
+                t2, t3 = targets[first + 2, start:stop], targets[first + 3, start:stop]
+                t4 = targets[first + 4, start:stop]
                 for j in range(len(out)):
-                    out[j] += np.float32((x - target[j]) * (x - target[j]))
+                    total = out[j] + _square(x0 - t0[j]) + _square(x1 - t1[j]) + _square(x2 - t2[j])
+                    out[j] = total + _square(x3 - t3[j]) + _square(x4 - t4[j])
 
 
 @numba.njit(cache=True, error_model="numpy")

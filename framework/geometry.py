@@ -79,11 +79,13 @@ class Points:
     @cached_property
     def _distances(self) -> np.ndarray:
         """The (n, scored) Euclidean distances."""
+        if "squared" in vars(self):
+            return np.sqrt(self.squared)
         squared = next(self._squared_to_scored([self.values.shape[1]]))
         return np.sqrt(squared, out=squared)
 
     def _squared_to_scored(self, widths: Sequence[int]) -> Iterator[np.ndarray]:
-        from .distances import add_squared
+        from .distances import GROUP, add_squared
 
         # A power of two scales without rounding. Differences of up to 2^48 leave room above
         # for sums of their squares, and 33 decades below for the distances among the other rows.
@@ -93,6 +95,7 @@ class Points:
         values = np.ldexp(values, 47 - np.frexp(half_range)[1])
         squared = np.zeros((len(values), len(self._scored)), dtype=np.float32)
         for done, width in zip([0, *widths], widths, strict=False):
-            added = np.ascontiguousarray(values[:, done:width])
+            added = np.zeros((len(values), -((done - width) // GROUP) * GROUP))
+            added[:, : width - done] = values[:, done:width]
             add_squared(squared, added, np.ascontiguousarray(added[self._scored].T))
             yield squared

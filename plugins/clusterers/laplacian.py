@@ -122,5 +122,7 @@ def _lanczos(
                 # An eigenvalue that fills a whole block may have more copies than were found.
                 repeated = values[: 1 - BLOCK] - values[BLOCK - 1 :] < TOLERANCE
                 return None if repeated.any() else ritz.T @ known[1:]
-            check = size * 5 // 4
+            # Checks are dear, and vectors converge at a steady rate: aim a little past the end.
+            converged = max(count / 2, (residuals < TOLERANCE).sum())
+            check = min(limit, int(1.12 * size * count / converged))
     return None

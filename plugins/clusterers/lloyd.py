@@ -26,7 +26,7 @@ def best_so_far(
 
 
 @numba.njit(cache=True, fastmath={"reassoc", "nsz"})
-def _potential(a: np.ndarray, b: np.ndarray) -> float:
+def _potential(a: np.ndarray, b: np.ndarray) -> np.float32:
     total = np.float32(0)
     for j in range(len(a)):
         total += a[j] if a[j] < b[j] else b[j]
@@ -62,14 +62,14 @@ def seed_clusters(squared: np.ndarray, draws: np.ndarray) -> np.ndarray:
         total = 0.0
         for block in range(len(ends)):
             part = nearest[block * BLOCK : (block + 1) * BLOCK]
-            total += _potential(part, part)
+            total += float(_potential(part, part))
             ends[block] = total
         if total == 0:
             break
         least, chosen = np.inf, 0
         for draw in draws[cluster]:
             candidate = _draw(nearest, ends, (1 - draw) * total)
-            potential = _potential(nearest, squared[candidate])
+            potential = float(_potential(nearest, squared[candidate]))
             if potential < least:
                 least, chosen = potential, candidate
         row = squared[chosen]

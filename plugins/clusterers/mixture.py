@@ -56,7 +56,7 @@ def fit_mixture(
             break
         history.append(likelihood)
         shares = Shares(np.unique(ends), rows, weights)  # without components that have no share
-    return scores.argmax(axis=0), likelihood - d * np.log(2 * np.pi) / 2
+    return (scores == scores.max(axis=0)).argmax(axis=0), likelihood - d * np.log(2 * np.pi) / 2
 
 
 def _tied(X: np.ndarray, regularization: float) -> Scorer:
@@ -95,6 +95,8 @@ def _diag(X: np.ndarray, regularization: float) -> Scorer:
 def _full(X: np.ndarray, regularization: float) -> Scorer:
     n, d = X.shape
     extended = np.vstack([X.T, np.ones(n)])
+    reach = np.abs(extended).max(axis=1)
+    coarse = (extended / np.where(reach > 0, reach, 1)[:, None]).astype(np.float32, order="C")
 
     def score(shares: Shares, out: np.ndarray) -> None:
         sizes, means = _means(X, *shares)
@@ -105,11 +107,15 @@ def _full(X: np.ndarray, regularization: float) -> Scorer:
         # whitened coordinates bound its other scores from above, which rules out most of them.
         floor = _floor(X, *shares, means, whiten, peaks)
         last = whiten[:, -SCREEN:]
-        screens = np.concatenate([last, -last @ means[:, :, None]], axis=2)
+        screens = np.concatenate([last, -last @ means[:, :, None]], axis=2) * reach
+        screens = screens.astype(np.float32, order="C")
+        errors = np.abs(screens).sum(axis=2) * np.float32((d + 3) * np.finfo(np.float32).eps)
         for first in range(0, len(sizes), BATCH):
             part = slice(first, first + BATCH)
-            partial = (screens[part].reshape(-1, d + 1) @ extended).reshape(-1, last.shape[1], n)
-            _score_plausible(X, partial, floor, means[part], whiten[part], peaks[part], out[part])
+            partial = (screens[part].reshape(-1, d + 1) @ coarse).reshape(-1, last.shape[1], n)
+            _score_plausible(
+                X, partial, errors[part], floor, means[part], whiten[part], peaks[part], out[part]
+            )
 
     return score
 
@@ -241,22 +247,25 @@ def _floor(
 def _score_plausible(
     X: np.ndarray,
     partial: np.ndarray,
+    errors: np.ndarray,
     floor: np.ndarray,
     means: np.ndarray,
     whiten: np.ndarray,
     peaks: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Write scores where the `partial` whitened coordinates allow a share, and bounds elsewhere."""
-    plausible = np.empty(len(X) + 1, dtype=np.int64)
+    """Write the scores that the `partial` whitened coordinates, within `errors`, leave in play."""
+    plausible, bound = np.empty(len(X) + 1, dtype=np.int64), np.empty(len(X), dtype=np.float32)
     for c in range(len(peaks)):
-        bound = out[c]
-        bound[:] = peaks[c]
-        for coordinate in partial[c]:
+        bound[:] = 0
+        for i, error in enumerate(errors[c]):
+            coordinate = partial[c, i]
             for j in range(len(X)):
-                bound[j] -= coordinate[j] * coordinate[j] / 2
-        count = 0
+                least = abs(coordinate[j]) - error
+                bound[j] += least * least if least > 0 else np.float32(0)
+        count, peak, scores = 0, peaks[c], out[c]
         for j in range(len(X)):
+            scores[j] = -np.inf
             plausible[count] = j
-            count += bound[j] >= floor[j]
-        _score_rows(X, plausible[:count], means[c], whiten[c], peaks[c], bound)
+            count += bound[j] <= 2 * (peak - floor[j])
+        _score_rows(X, plausible[:count], means[c], whiten[c], peak, scores)

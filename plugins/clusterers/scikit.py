@@ -78,7 +78,7 @@ class ScikitLearn:
         settings = {"estimator": self.estimator, **dict(sorted(self.params.items()))}
         params = ", ".join(f"{name}={value}" for name, value in settings.items())
         with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", UserWarning)
+            warnings.simplefilter("always")
             try:
                 labels = model.fit_predict(values.copy())  # some estimators write to their input
             except ValueError as error:

@@ -30,7 +30,9 @@ class Spectral:
         check_size("spectral", len(study.problems))
 
     def parts(self, ks: Sequence[int]) -> Iterator[tuple[Spectral, Sequence[int]]]:
-        return ((attrs.evolve(self, affinity=(name,)), ks) for name in self.affinity)
+        for name in self.affinity:
+            alone: Any = (name,)
+            yield attrs.evolve(self, affinity=alone), ks
 
     def sweep(self, points: Points, ks: Sequence[int], seed: int) -> Iterator[Partition]:
         from .laplacian import embed
@@ -44,6 +46,7 @@ class Spectral:
 
     def _graph(self, values: np.ndarray, name: str) -> Any:
         """The affinities between different rows: sparse for neighbours, dense for rbf."""
+        from scipy import sparse
         from scipy.spatial.distance import cdist
         from sklearn.neighbors import kneighbors_graph
 
@@ -54,6 +57,4 @@ class Spectral:
             np.fill_diagonal(graph, 0)
             return graph
         graph = kneighbors_graph(values, min(self.neighbors, len(values)), include_self=True)
-        graph.setdiag(0)
-        graph.eliminate_zeros()
-        return (graph + graph.T) / 2
+        return (graph + graph.T) / 2 - sparse.diags(graph.diagonal())

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from framework.plugins.clusterers.gmm import COVARIANCES, GaussianMixture
-from framework.plugins.clusterers.lloyd import best_so_far
-from framework.plugins.clusterers.mixture import fit_mixture
 from sklearn import mixture
 
 from framework import Points, derive_rng
+from framework.plugins.clusterers.gmm import COVARIANCES, GaussianMixture
+from framework.plugins.clusterers.lloyd import best_so_far
+from framework.plugins.clusterers.mixture import fit_mixture
 
 
 class FromLabels(mixture.GaussianMixture):

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from framework.plugins.clusterers.hierarchical import Agglomerative, Birch
 from sklearn import cluster
 from sklearn.metrics import rand_score
 
 from framework import Points
+from framework.plugins.clusterers.hierarchical import Agglomerative, Birch
 
 
 @pytest.mark.parametrize("linkage", ["ward", "average", "complete"])

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from framework.plugins.clusterers.kmeans import KMeans
-from framework.plugins.clusterers.lloyd import lloyd
 from sklearn import cluster
 
 from framework import Points
+from framework.plugins.clusterers.kmeans import KMeans
+from framework.plugins.clusterers.lloyd import lloyd
 
 
 def centres(values, labels):

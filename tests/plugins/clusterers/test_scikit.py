@@ -2,11 +2,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from framework.plugins.clusterers.scikit import ScikitLearn
 from omegaconf import OmegaConf
 from sklearn import cluster
 
 from framework import Points, UsageError
+from framework.plugins.clusterers.scikit import ScikitLearn
 
 
 def test_an_estimator_that_chooses_its_count_runs_once(blobs):

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from framework.plugins.clusterers import laplacian
-from framework.plugins.clusterers.spectral import AFFINITIES, Spectral
 from scipy import linalg, sparse
 from sklearn.cluster import SpectralClustering
 from sklearn.metrics import rand_score
 
 from framework import Points
+from framework.plugins.clusterers import laplacian
+from framework.plugins.clusterers.spectral import AFFINITIES, Spectral
 
 pytestmark = pytest.mark.filterwarnings("ignore:Graph is not fully connected")
 
@@ -34,6 +34,8 @@ def test_cuts_are_as_good_as_scikit_learns(affinity, k, blobs):
         ours.append(normalised_cut(graph, found.labels))
         theirs.append(normalised_cut(graph, model.labels_))
     assert np.mean(ours) <= 1.01 * np.mean(theirs)
+    # Every rbf cut is close to k, so compare what stays inside the clusters too.
+    assert k - np.mean(ours) >= 0.99 * (k - np.mean(theirs))
 
 
 @pytest.mark.parametrize("affinity", AFFINITIES)
