@@ -6,6 +6,7 @@ They cannot share an environment: pflacco needs numpy 1.24, and orivex at least 
 import warnings
 from functools import partial
 from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from .timing import Ratio, cpu_seconds
 CHUNK = 512
 PFLACCO_SIZES = [(100, 2), (100, 10), (500, 10), (5000, 2), (5000, 10), (1000, 20), (500, 40)]
 ORIVEX_SIZES = [(100, 2), (100, 5), (500, 10), (5000, 2), (5000, 10), (1000, 20), (1000, 40)]
+# orivex's `quad_w_interact` is a smaller model than pflacco's: 860 terms, not 3,240, at d = 40.
+# These sizes, where fitting it takes nearly all our time, are the least favourable.
+ORIVEX_SIZES += [(2000, 30), (5000, 40)]
 ORIVEX_GROUPS = ("ela_distr", "ela_meta", "nbc", "ic", "fitness_distance")
 
 
@@ -28,7 +32,7 @@ def affine_sample(n: int, d: int, count: int = 1, seed: int = 0) -> tuple[np.nda
     return X, suite.evaluate([problems[index] for index in chosen], X)
 
 
-def run_ela(samples: list[tuple[np.ndarray, np.ndarray]], **options: object) -> None:
+def run_ela(samples: list[tuple[np.ndarray, np.ndarray]], **options: Any) -> None:
     for X, Y in samples:
         framework.features("ela", X, Y, **options)
 
@@ -94,7 +98,7 @@ def against_orivex() -> list[Ratio]:
     ratios = []
     for n, d in ORIVEX_SIZES:
         X, Y = affine_sample(n, d)
-        repeats = 20 if n <= 500 else 3
+        repeats = 20 if n <= 500 else 2
         ratios.append(
             Ratio(
                 job=f"ela, five groups, one sample of {n} x {d}",

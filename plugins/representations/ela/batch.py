@@ -41,6 +41,10 @@ class Batch:
         return np.sort(self.raw, axis=1)
 
     @cached_property
+    def standardised(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return standardise(self.X)
+
+    @cached_property
     def neighbourhood(self) -> Neighbourhood:
         return Neighbourhood(self.X)
 

@@ -14,6 +14,8 @@ from ..scaling import binary_magnitude
 LISTED_NEIGHBOURS = 12
 HISTOGRAM_BITS = 10
 MEDIAN_CANDIDATES = 2**19
+OCTAVE = 1 << 52  # What doubling a float adds to its bit pattern.
+INFINITY_BITS = 2047 * OCTAVE
 
 
 class Neighbourhood:
@@ -222,8 +224,8 @@ def _mean_and_median(axes: np.ndarray, count: int, candidates: np.ndarray) -> tu
         top = max(top, bits[j])
     if top == 0:
         return np.nan, np.nan
-    low, high = 0, top + (3 << 52)
-    origin, shift = max(high - (16 << 52), 0), 56 - HISTOGRAM_BITS
+    low, high = 0, top + 3 * OCTAVE
+    origin, shift = max(high - 16 * OCTAVE, 0), 56 - HISTOGRAM_BITS
     total, positive, first = 0.0, 0, True
     while True:
         histogram[:] = 0
@@ -249,11 +251,11 @@ def _mean_and_median(axes: np.ndarray, count: int, candidates: np.ndarray) -> tu
         while (high - low) >> shift >= bins:
             shift += 1
 
-    kept, next_above = 0, 1 << 62 | (1 << 62) - 1
+    kept, next_above = 0, INFINITY_BITS
     for i in range(1, count):
         _squares(axes, i, i, row)
         for j in range(i):
-            next_above = min(next_above, bits[j] if bits[j] > high else next_above)
+            next_above = min(next_above, bits[j] if bits[j] > high else INFINITY_BITS)
         for j in range(i):
             if np.uint64(bits[j] - low) <= np.uint64(high - low) and kept < len(candidates):
                 candidates[kept] = row[j]

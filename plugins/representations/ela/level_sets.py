@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from .batch import Batch, Columns, standardise
+from .batch import Batch, Columns
 from .names import LEVEL_PERCENTS
 
 FOLDS = 10
@@ -14,7 +14,7 @@ VECTORISE = {"reassoc", "contract"}
 
 def level_set_features(batch: Batch) -> Columns:
     n = len(batch.X)
-    axes = whiten(batch.X)
+    axes = whiten(batch.standardised[0])
     if not len(axes):
         batch.explain("X has a constant column")
         return {}
@@ -38,9 +38,8 @@ def level_set_features(batch: Batch) -> Columns:
     return columns
 
 
-def whiten(X: np.ndarray) -> np.ndarray:
-    """The (rank, n) uncorrelated coordinates of X. LDA and QDA decide the same on them."""
-    U = standardise(X)[0]
+def whiten(U: np.ndarray) -> np.ndarray:
+    """The (rank, n) uncorrelated coordinates of standardised points; LDA and QDA decide alike."""
     variances, directions = np.linalg.eigh(U.T @ U / len(U))
     kept = variances > COLLINEAR_EIGENVALUE
     return np.ascontiguousarray((directions[:, kept] / np.sqrt(variances[kept])).T @ U.T)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from .batch import Batch, Columns, standardise
+from .batch import Batch, Columns
 
 EXPLAINED_SHARE = 0.9
 
 
 def principal_component_features(batch: Batch) -> Columns:
     n, d = batch.X.shape
-    U, _, x_sd = standardise(batch.X)
+    U, _, x_sd = batch.standardised
     varying = len(x_sd)
     if varying < d:
         batch.explain("X has a constant column")

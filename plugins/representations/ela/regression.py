@@ -6,7 +6,7 @@ from scipy.linalg import lapack, lstsq
 
 from framework import UsageError
 
-from .batch import Batch, Columns, standardise
+from .batch import Batch, Columns
 
 MAX_MODEL_CELLS = 2**27
 QR_BLOCK = 32
@@ -44,7 +44,7 @@ def check_model_size(n: int, d: int) -> None:
 def regression_features(batch: Batch) -> Columns:
     n, d = batch.X.shape
     # Each model spans the same functions after a shift and scaling of X, but is better conditioned.
-    U, mean, sd = standardise(batch.X)
+    U, mean, sd = batch.standardised
     if not len(sd):
         batch.explain("X has a constant column")
         return {}

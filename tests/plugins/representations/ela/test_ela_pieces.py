@@ -8,6 +8,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import StratifiedKFold
 
 from framework.plugins.representations.ela import distances
+from framework.plugins.representations.ela.batch import standardise
 from framework.plugins.representations.ela.distribution import kernel_density
 from framework.plugins.representations.ela.information import information_content
 from framework.plugins.representations.ela.level_sets import discriminant_errors, whiten
@@ -114,5 +115,5 @@ def test_discriminant_errors(landscape, first):
                 for m, S in zip(classes, covariances, strict=True)
             ]
             errors.append(np.mean((scores[1] > scores[0]) != labels[test]))
-    found = discriminant_errors(whiten(X), labels[None])[:, 0]
+    found = discriminant_errors(whiten(standardise(X)[0]), labels[None])[:, 0]
     np.testing.assert_allclose(found, [np.mean(errors[::2]), np.mean(errors[1::2]), 0])
