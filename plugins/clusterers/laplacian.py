@@ -8,9 +8,10 @@ from scipy import linalg, sparse
 
 from framework import derive_rng
 
-BLOCK = 32
-TOLERANCE = 1e-10
+BLOCK = 32  # Lanczos vectors added in one step
+TOLERANCE = 1e-10  # on the residual of each eigenvector
 NEGLIGIBLE = 1e-150  # products of smaller weights underflow, which is slow
+FAR = 1e20  # times the constant eigenvector's value
 POWER = 16
 
 
@@ -44,7 +45,9 @@ def embed(graph: Any, count: int) -> np.ndarray:
     columns = constants + [other[1:] for other in others]
     for column, (rows, vector) in enumerate(columns[:count]):
         embedding[rows, column] = vector
-    return embedding
+    # A row with next to no affinity lands so far out that the others' distances would underflow.
+    far = FAR / linalg.norm(1 / scale)
+    return embedding.clip(-far, far)
 
 
 def _components(graph: Any) -> Iterator[np.ndarray]:
@@ -68,18 +71,7 @@ def _components(graph: Any) -> Iterator[np.ndarray]:
 def _leading(matrix: Any, first: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The largest eigenvalues and (count, n) eigenvectors after the known `first`, descending."""
     n = len(first)
-
-    def multiply(block: np.ndarray) -> np.ndarray:
-        if not sparse.issparse(matrix):
-            return block @ matrix
-        # Sparse products are nearly free, and a power of (1 + M) / 2 spreads the top eigenvalues.
-        block = block.T.copy()
-        for _ in range(POWER):
-            block = lazy @ block
-        return block.T.copy()
-
-    lazy = (matrix + sparse.identity(n, format="csr")) / 2 if sparse.issparse(matrix) else None
-    vectors = _lanczos(multiply, first, count)
+    vectors = _lanczos(_operator(matrix), first, count)
     if vectors is not None:
         return np.einsum("ij,ji->i", vectors, matrix @ vectors.T), vectors
     dense = matrix.toarray() if sparse.issparse(matrix) else matrix
@@ -87,6 +79,22 @@ def _leading(matrix: Any, first: np.ndarray, count: int) -> tuple[np.ndarray, np
         row -= 3 * entry * first  # moves the known eigenvalue from 1 to below all others
     values, vectors = linalg.eigh(dense.T, subset_by_index=(n - count, n - 1), overwrite_a=True)
     return values[::-1], vectors.T[::-1]
+
+
+def _operator(matrix: Any) -> Callable[[np.ndarray], np.ndarray]:
+    """Multiplies rows by a matrix with the same eigenvectors, in the same order."""
+    if not sparse.issparse(matrix):
+        return lambda block: block @ matrix
+    # Sparse products are nearly free, and a power of (1 + M) / 2 spreads the top eigenvalues.
+    lazy = (matrix + sparse.identity(matrix.shape[0], format="csr")) / 2
+
+    def multiply(block: np.ndarray) -> np.ndarray:
+        columns = block.T.copy()
+        for _ in range(POWER):
+            columns = lazy @ columns
+        return columns.T.copy()
+
+    return multiply
 
 
 def _lanczos(

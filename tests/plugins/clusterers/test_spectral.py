@@ -61,3 +61,9 @@ def test_components_are_never_split_while_k_allows(affinity, blobs):
     few, exact = Spectral(affinity=[affinity]).sweep(Points(values), [3, 5], 0)
     assert rand_score(exact.labels, piece) == 1
     assert len(set(zip(piece, few.labels, strict=True))) == 5
+
+
+def test_rows_with_next_to_no_affinity_do_not_hide_the_others(blobs):
+    values = np.r_[blobs(60, 2), [[100, 0], [116, 0]]]
+    [found] = Spectral(affinity=["rbf"]).sweep(Points(values), [6], 0)
+    assert len(set(found.labels)) == 6
