@@ -87,6 +87,8 @@ class ScikitLearn:
         found = len(np.unique(labels[labels != -1]))
         if k is not None and found != k:
             notes.insert(0, f"gave {found} of {k} clusters")
+        if noise := (labels == -1).sum():
+            notes.append(f"calls {noise} of {len(labels)} problems noise")
         return Partition(params=params, k=k, labels=labels, note="; ".join(dict.fromkeys(notes)))
 
 

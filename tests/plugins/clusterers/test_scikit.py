@@ -18,7 +18,7 @@ def test_an_estimator_that_chooses_its_count_runs_once(blobs):
     np.testing.assert_array_equal(
         found.labels, cluster.DBSCAN(0.07, min_samples=4).fit_predict(values)
     )
-    assert -1 in found.labels
+    assert found.note == f"calls {sum(found.labels == -1)} of 200 problems noise"
 
 
 @pytest.mark.parametrize("estimator", ["BisectingKMeans", "GaussianMixture", "SpectralClustering"])
