@@ -61,7 +61,7 @@ class Batch:
         points = np.asarray(X, dtype=np.float64)
         if points.ndim != 3 or points.shape[::2] != self.X.shape[::2]:
             raise ValueError(
-                f"expected points of shape ({len(self.X)}, m, {self.dim}), not {points.shape}"
+                f"expected rows of {self.dim} coordinates for each run, not shape {points.shape}"
             )
         if points.shape[1] > self.remaining:
             self.cut_off = True

@@ -19,9 +19,7 @@ MOST_STATES = 16 * GIGABYTE
 
 def _check_sizes(study: Study, entrant: Entrant) -> None:
     name, budget = entrant.name, study.settings.budget
-    least = getattr(study.optimizers[name], "least_population", 1)
-    if entrant.population < least:
-        raise UsageError(f"{name} needs a population of at least {least}, not {entrant.population}")
+    entrant.check_population()
     if budget and budget > entrant.budget:
         needed = -(-budget // entrant.population) - 1
         raise UsageError(

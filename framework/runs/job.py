@@ -61,6 +61,8 @@ def _record(batch: Batch, start: np.ndarray, states: bool) -> dict[str, np.ndarr
     best = np.minimum.accumulate(y, axis=1)
     improved = np.column_stack([~failed[:, 0], best[:, 1:] < best[:, :-1]])
     first = min(used, batch.population)
+    # Sorted, as the start population is the same in any order.
+    own_start = np.sort(batch.X[:, :first], axis=1) != np.sort(start[:, :first], axis=1)
     best_x = batch.X[np.arange(runs), y.argmin(axis=1)]
     best_x[failed.all(axis=1)] = np.nan
     record = {
@@ -70,7 +72,7 @@ def _record(batch: Batch, start: np.ndarray, states: bool) -> dict[str, np.ndarr
         "values": y[improved],
         "best_x": best_x,
         "failures": failed.sum(axis=1),
-        "own_start": (batch.X[:, :first] != start[:, :first]).any(axis=(1, 2)),
+        "own_start": own_start.any(axis=(1, 2)),
         "left_box": batch.left_box,
         "cut_off": np.full(runs, batch.cut_off),
     }

@@ -47,14 +47,20 @@ class Entrant:
         """The evaluations allowed to each run."""
         return self.population * (self.generations + 1)
 
+    def check_population(self) -> None:
+        if self.population < (least := getattr(self.optimizer, "least_population", 1)):
+            raise UsageError(
+                f"{self.name} needs a population of at least {least}, not {self.population}"
+            )
+
     def numbers(self, dim: int) -> int:
         """How many numbers record one run of every member on one problem."""
         return len(self.members) * self.budget * (dim + 1)
 
-    def chunks(self, problems: Sequence[Problem]) -> Iterator[list[Problem]]:
+    def chunks(self, problems: Sequence[Problem], most: int) -> Iterator[list[Problem]]:
         """Consecutive problems that share a box, as many as make one job."""
         for (lower, _), same in itertools.groupby(problems, lambda each: (each.lower, each.upper)):
-            size = min(JOB_PROBLEMS, JOB_NUMBERS // self.numbers(len(lower)))
+            size = min(most, JOB_NUMBERS // self.numbers(len(lower)))
             if not hasattr(self.optimizer, "advance"):
                 size = min(size, JOB_EVALUATIONS_ONE_BY_ONE // self.budget)
             while chunk := list(itertools.islice(same, max(size, 1))):
@@ -68,7 +74,10 @@ def runs_read(representation: Any, entrant: Entrant) -> tuple[int, ...]:
 
 @attrs.frozen(eq=False)
 class Runs:
-    """A study's runs. They are made when first read, and read from the cache chunk by chunk."""
+    """A study's runs. They are made when first read, and read from the cache chunk by chunk.
+
+    A suite whose evaluations are dear may set `problems_per_job`, to lose less when interrupted.
+    """
 
     study: Study
     entrants: Mapping[str, Entrant]
@@ -85,7 +94,8 @@ class Runs:
             if getattr(representation, "needs", "samples") == "runs"
             for number in runs_read(representation, entrant)
         }
-        chunks = list(entrant.chunks(study.problems))
+        most = getattr(study.suite, "problems_per_job", JOB_PROBLEMS)
+        chunks = list(entrant.chunks(study.problems, most))
         setup = (entrant.optimizer, entrant.population, entrant.generations, entrant.seed)
         shared = study.settings.shared_starts
         jobs = [

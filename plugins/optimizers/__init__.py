@@ -2,6 +2,8 @@
 
 from framework import Register, hookimpl
 
+from .pagmo import Cmaes, Gwo, Pso, Pygmo, Sga
+from .plain import Python
 from .portfolios import DePortfolio, PsoPortfolio
 from .random_search import RandomSearch
 
@@ -11,3 +13,9 @@ def register_optimizers(register: Register) -> None:
     register("de_portfolio", DePortfolio)
     register("pso_portfolio", PsoPortfolio)
     register("random_search", RandomSearch)
+    register("pso", Pso)
+    register("gwo", Gwo)
+    register("sga", Sga)
+    register("cmaes", Cmaes)
+    register("pygmo", Pygmo)
+    register("python", Python)

@@ -52,7 +52,7 @@ def _repaired(x: float, anchor: float, low: float, high: float, u: float) -> flo
 
 @kernel
 def _mutated(x: float, low: float, high: float, eta: float, u: float) -> float:
-    """Polynomial mutation (Deb and Agrawal, "A niched-penalty approach for constraint handling")."""
+    """Deb's polynomial mutation, in the form that keeps within the bounds."""
     width, power = high - low, eta + 1
     if width == 0:
         return x

@@ -1,0 +1,93 @@
+import runpy
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from framework import Settings, Study, UsageError, component
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+SUITE = component("suites", "bbob", dim=2, functions=[1], instances=[1])
+SETTINGS = Settings(runs=2, generations=20, population=8, workers=1)
+
+
+@pytest.fixture(autouse=True)
+def private_import_path(monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+
+def study_of(target, **options):
+    optimizer = component("optimizers", "python", target=target, **options)
+    return Study(suite=SUITE, optimizers={"mine": optimizer}, settings=SETTINGS)
+
+
+def written(folder, source):
+    (folder / "mine.py").write_text(f"import numpy as np\n{source}\n")
+    return f"{folder / 'mine.py'}:f"
+
+
+def test_generations_are_rebuilt_from_single_calls():
+    study = study_of(f"{EXAMPLES / 'jaya.py'}:jaya")
+    assert study.performance.notes == []
+    [chunk] = study.runs.trajectories("mine")
+    [X], [y] = chunk["mine"].X, chunk["mine"].y
+    assert X.shape == (2, 21, 8, 2)
+    np.testing.assert_array_equal(SUITE.evaluate(study.problems, X.reshape(-1, 2))[0], y.ravel())
+    assert y[:, -1].mean() < y[:, 0].mean()
+    assert list(study.engine.inputs) == [str(EXAMPLES / "jaya.py")]
+
+
+@pytest.mark.parametrize(
+    ("generator", "extra", "expected"),
+    [
+        ("np.random.default_rng(seed)", 0, []),
+        ("np.random.default_rng()", 0, ["same seed differed"]),
+        ("np.random.default_rng(42)", 0, ["two seeds gave the same run"]),
+        ("np.random.default_rng(seed)", 1, ["cut off"]),
+    ],
+)
+def test_the_report_names_bad_habits(tmp_path, generator, extra, expected):
+    source = f"def f(g, budget, dim, seed, extra): g({generator}.random((budget + extra, dim)))"
+    notes = study_of(written(tmp_path, source), options={"extra": extra}).performance.notes
+    for note, words in zip(notes, ["shared start population", *expected], strict=True):
+        assert words in note
+
+
+def test_editing_the_file_gives_new_results(tmp_path):
+    values = [
+        study_of(written(tmp_path, f"def f(g): g([{x}, 0])")).performance.best.min()
+        for x in (1, -2.5)
+    ]
+    expected = SUITE.evaluate(SUITE.problems(), np.array([[1, 0], [-2.5, 0]]))[0]
+    assert values == expected.tolist()
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("def g(objective): pass", "no function 'f'; it has: g"),
+        ("import absent_package", "could not be imported .ModuleNotFoundError"),
+        ("def f(objective, lb): pass", "missing a required argument: 'lb'.* lower, upper"),
+        ("def f(objective): 1 / 0", "mine cannot run: it raised ZeroDivisionError"),
+        ("def f(objective): objective([1, 2, 3])", "2 coordinates"),
+    ],
+)
+def test_a_function_that_cannot_run_is_refused_beforehand(tmp_path, source, message):
+    with pytest.raises(UsageError, match=message):
+        study_of(written(tmp_path, source)).require("performance")
+
+
+@pytest.mark.parametrize(("target", "message"), [("f", "file.py:function"), ("no.py:f", "no such")])
+def test_a_bad_target_is_refused(target, message):
+    with pytest.raises(UsageError, match=message):
+        study_of(target).require("performance")
+
+
+def test_the_ask_and_tell_example_beats_random_search(capsys):
+    pytest.importorskip("cmaes")
+    study = runpy.run_path(str(EXAMPLES / "ask_and_tell.py"), run_name="__main__")["study"]
+    cma, random = np.median(study.performance.precision, axis=2).T
+    assert (cma < random / 10).all()
+    assert study.performance.notes == []
+    assert "cma" in capsys.readouterr().out
