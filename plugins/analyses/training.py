@@ -1,0 +1,141 @@
+"""Trains the learned representations, and shows how well they learned."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
+
+import attrs
+import pandas as pd
+
+import framework
+from framework import Figure, Register, Section, Study, Table, UsageError, hookimpl, within
+
+from .plotting import panels, plain
+
+
+class Trained(Protocol):
+    """What a representation's `train(study, steps, minutes)` returns; see docs/training.md."""
+
+    path: Path
+    card: Mapping[str, Any]
+    default: bool
+
+
+def _finding(name: str, trained: Trained) -> str:
+    loss = {model: scores["loss"] for model, scores in trained.card["scores"].items()}
+    compute = trained.card["compute"]
+    unfinished = (
+        ""
+        if compute["finished"]
+        else f" Its recipe has {trained.card['recipe']['steps']:,} steps: run again with a higher "
+        "bound, or none, to go on from here."
+    )
+    return (
+        f"After {compute['steps']:,} steps, {name} has a loss of {loss['trained']:.3g} on unseen "
+        f"functions, against {loss['untrained']:.3g} with random weights and "
+        f"{loss['baseline']:.3g} for an answer that ignores the sample.{unfinished}"
+    )
+
+
+def _use(name: str, trained: Trained) -> str:
+    if trained.default:
+        return f"later runs find {trained.path}"
+    return (
+        "later runs prefer shipped or longer-trained weights; choose these with "
+        f"representations.{name}.weights={trained.path}"
+    )
+
+
+def _scores(results: Mapping[str, Trained]) -> pd.DataFrame:
+    frames = {name: pd.DataFrame(each.card["scores"]) for name, each in results.items()}
+    return pd.concat(frames, names=["network", "measure"]).reset_index()
+
+
+def _recipes(results: Mapping[str, Trained]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "network": name,
+            "size": each.card["size"],
+            "parameters": each.card["parameters"],
+            **each.card["functions"],
+            "batch": each.card["recipe"]["batch"],
+            **{fact: each.card["compute"][fact] for fact in ("steps", "seconds", "device")},
+        }
+        for name, each in results.items()
+    )
+
+
+def _curves(results: Mapping[str, Trained]) -> tuple[Figure, Table]:
+    curves = {name: pd.DataFrame(each.card["curve"]) for name, each in results.items()}
+    figure, axes = panels(len(curves), columns=3)
+    for axis, (name, curve) in zip(axes, curves.items(), strict=True):
+        axis.plot(curve["step"], curve["loss"], marker=".", markersize=3)
+        axis.set(title=plain(name), xlabel="step", ylabel="held-out loss", yscale="log")
+        axis.locator_params(axis="x", nbins=4, integer=True)
+    frame = pd.concat(curves, names=["network"]).reset_index("network")
+    return (
+        Figure("curves", figure, "The loss on the validation functions during training."),
+        Table("curves", frame, "The validation scores during training.", shown=False),
+    )
+
+
+@attrs.frozen(kw_only=True)
+class Training:
+    """Train each chosen representation on random functions, and keep its weights.
+
+    Each network stops at step `steps`, or after `minutes`; a later run goes on from there.
+    """
+
+    needs: ClassVar[tuple[str, ...]] = ()
+
+    steps: int | None = attrs.field(default=None, validator=within(1))
+    minutes: float | None = attrs.field(default=None, validator=within(0.001))
+
+    def check(self, study: Study) -> None:
+        if type(study.suite) is not type(framework.component("suites", "random")):
+            raise UsageError("training needs suite=random, so that no benchmark is ever learned")
+        if not study.representations:
+            raise UsageError("choose what to train, such as 'representations=[doe2vec]'")
+        for name, representation in study.representations.items():
+            if not hasattr(representation, "train"):
+                raise UsageError(f"{name} learns nothing, so it cannot be trained")
+            for option in ("weights", "untrained"):
+                if getattr(representation, option, None):
+                    raise UsageError(
+                        f"representations.{name}.{option} does not apply to training, which "
+                        "starts afresh and saves to the folder FRAMEWORK_WEIGHTS"
+                    )
+
+    def analyse(self, study: Study) -> Section:
+        self.check(study)
+        learners: Mapping[str, Any] = study.representations
+        results: dict[str, Trained] = {
+            name: each.train(study, self.steps, self.minutes) for name, each in learners.items()
+        }
+        uses = pd.DataFrame(
+            {"network": name, "weights": _use(name, each)} for name, each in results.items()
+        )
+        return Section(
+            title="Training",
+            findings=[_finding(name, each) for name, each in results.items()],
+            notes=[
+                "Only the training functions give gradients. The curves, and any choice between "
+                "checkpoints, use the validation functions; the scores use the test functions.",
+            ],
+            items=[
+                Table(
+                    "scores",
+                    _scores(results),
+                    "Scores on the test functions. The baseline ignores the sample.",
+                    headline=True,
+                ),
+                *_curves(results),
+                Table("recipes", _recipes(results), "Networks, functions and compute."),
+                Table("weights", uses, "Where the weights are.", headline=True),
+            ],
+        )
+
+
+@hookimpl
+def register_analyses(register: Register) -> None:
+    register("training", Training)

@@ -1,0 +1,83 @@
+"""Deep-ELA: a self-supervised transformer over each point's nearest neighbours."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import numpy as np
+
+from framework import Design, Register, Study, hookimpl, one_of, within
+
+from .learned.files import Weights
+from .learned.store import Need
+
+if TYPE_CHECKING:
+    from .learned.reader import Reader
+    from .learned.trainer import Trained
+
+DEPARTURE = (
+    "the network is a sixth the size of their large one, saw far fewer functions, and learned to "
+    "match two different samples of a function, not two rotations of one sample"
+)
+DEFAULT_SIZE = "compact"
+_COLUMNS = ("padding", "neighbours", "stride", "width", "heads", "layers", "features", "dropout")
+SIZES: dict[str, dict[str, Any]] = {
+    "compact": dict(zip(_COLUMNS, (12, 16, 2, 192, 3, 4, 48, 0.0), strict=True)),
+    "medium": dict(zip(_COLUMNS, (6, 8, 1, 192, 4, 6, 24, 0.1), strict=True)),
+    "large": dict(zip(_COLUMNS, (12, 16, 2, 384, 8, 6, 48, 0.1), strict=True)),
+}
+
+
+@attrs.frozen(kw_only=True)
+class DeepEla:
+    """Deep-ELA: 48 features of a self-supervised transformer, for any sample up to dimension 11.
+
+    `size` is `compact`, which is shipped, or the published `medium` or `large`. `weights` names a
+    file of any size, and `untrained` gives the same network with random weights. The other
+    options are the training recipe; `functions` counts those of each dimension.
+    """
+
+    size: str = attrs.field(default=DEFAULT_SIZE, validator=one_of(*SIZES))
+    weights: Path | None = attrs.field(default=None, converter=attrs.converters.optional(Path))
+    untrained: bool = False
+    functions: int = attrs.field(default=40_000, validator=within(1))
+    steps: int = attrs.field(default=12_000, validator=within(1))
+    batch: int = attrs.field(default=512, validator=within(2))
+    rate: float = attrs.field(default=1e-3, validator=within(1e-8, 1))
+
+    def _need(self, dim: int) -> Need:
+        def fits(weights: Weights) -> bool:
+            sized = self.weights is not None or weights.card["size"] == self.size
+            # One of the padded columns holds y.
+            return sized and dim < weights.card["architecture"]["padding"]
+
+        purpose, overrides = f"dimension {dim}", [f"suite.dim={dim}"]
+        if self.size != DEFAULT_SIZE:
+            purpose += f" in size {self.size}"
+            overrides.append(f"representations.deepela.size={self.size}")
+        return Need(network="deepela", fits=fits, purpose=purpose, overrides=overrides)
+
+    def bind(self, X: np.ndarray, design: Design | None, device: str) -> Reader:
+        return self._need(X.shape[1]).reader(self.weights, self.untrained, device, DEPARTURE)
+
+    def train(self, study: Study, steps: int | None, minutes: float | None) -> Trained:
+        from .learned import deepela_task, trainer
+
+        dim, architecture = study.problems[0].dim, SIZES[self.size]
+        task = deepela_task.Contrast(
+            study,
+            size=self.size,
+            architecture=architecture | {"padding": max(architecture["padding"], dim + 1)},
+            functions=self.functions,
+            steps=self.steps,
+            batch=self.batch,
+            rate=self.rate,
+        )
+        return trainer.train(task, study, self._need(dim), steps, minutes)
+
+
+@hookimpl
+def register_representations(register: Register) -> None:
+    register("deepela", DeepEla)

@@ -1,0 +1,86 @@
+"""DoE2Vec: the latent vector of an autoencoder that reads the values on one fixed design."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import attrs
+import numpy as np
+
+from framework import Design, Register, Study, UsageError, hookimpl, within
+
+from .learned.files import Weights
+from .learned.store import Need, design_overrides
+
+if TYPE_CHECKING:
+    from .learned.reader import Reader
+    from .learned.trainer import Trained
+
+DEPARTURE = "the network and recipe are the published ones, on this project's own Latin hypercube"
+# The first layer has n * n / 2 weights.
+MOST_POINTS = 5000
+# Of the box's width: points that went through a text file still match.
+TOLERANCE = 1e-5
+
+
+def _need(X: np.ndarray, design: Design | None) -> Need:
+    count, dim = X.shape
+    if count > MOST_POINTS:
+        raise UsageError(f"doe2vec reads at most {MOST_POINTS:,} points, not {count:,}")
+
+    def fits(weights: Weights) -> bool:
+        known = weights.arrays["design"]
+        if known.shape != X.shape:
+            return False
+        widths = np.ptp(X, axis=0)
+        return bool((abs(X - X.min(axis=0) - known * widths) < TOLERANCE * widths).all())
+
+    purpose = f"this design of {count} points in dimension {dim}"
+    if design is None:
+        design = Design() if count == Design().count(dim) else Design(size=count)
+        size = f"size={count}" if design.size else ""
+        purpose = (
+            f"these {count} points in dimension {dim}: it reads only the design that it was "
+            f"trained on, in order, so sample at framework.Design({size}).points(lower, upper), "
+            "and if that has no weights either"
+        )
+    overrides = [f"suite.dim={dim}", *design_overrides(design)]
+    return Need(network="doe2vec", fits=fits, purpose=purpose, overrides=overrides)
+
+
+@attrs.frozen(kw_only=True)
+class Doe2Vec:
+    """DoE2Vec: 32 latent features of a variational autoencoder, for one fixed design.
+
+    `weights` names a file, and `untrained` gives the same network with random weights. The other
+    options are the training recipe.
+    """
+
+    weights: Path | None = attrs.field(default=None, converter=attrs.converters.optional(Path))
+    untrained: bool = False
+    functions: int = attrs.field(default=250_000, validator=within(1))
+    epochs: int = attrs.field(default=100, validator=within(1))
+    batch: int = attrs.field(default=128, validator=within(1))
+    rate: float = attrs.field(default=1e-3, validator=within(1e-8, 1))
+
+    def bind(self, X: np.ndarray, design: Design | None, device: str) -> Reader:
+        return _need(X, design).reader(self.weights, self.untrained, device, DEPARTURE)
+
+    def train(self, study: Study, steps: int | None, minutes: float | None) -> Trained:
+        from .learned import doe2vec_task, examples, trainer
+
+        design, problem = study.settings.design, study.problems[0]
+        need = _need(design.points(problem.lower, problem.upper), design)
+        task = doe2vec_task.Reconstruction(
+            examples.first_functions(study, self.functions, problem.dim, design),
+            epochs=self.epochs,
+            batch=self.batch,
+            rate=self.rate,
+        )
+        return trainer.train(task, study, need, steps, minutes)
+
+
+@hookimpl
+def register_representations(register: Register) -> None:
+    register("doe2vec", Doe2Vec)

@@ -1,0 +1,1 @@
+"""What the learned representations share: networks, weight files and the trainer."""

@@ -1,0 +1,68 @@
+"""Weights and checkpoints on disk: safetensors with a JSON card and a checksum."""
+
+import functools
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from framework import UsageError
+
+FORMAT = 1
+
+
+@attrs.frozen(eq=False)
+class Weights:
+    """`card` names the network and says how it was trained; docs/training.md lists its keys."""
+
+    card: Mapping[str, Any]
+    arrays: Mapping[str, np.ndarray]
+
+    def checksum(self) -> str:
+        digest = hashlib.sha256(json.dumps(self.card, sort_keys=True).encode())
+        for name, array in sorted(self.arrays.items()):
+            digest.update(f"{name}{array.dtype}{array.shape}".encode())
+            digest.update(array.tobytes())
+        return digest.hexdigest()
+
+    def write(self, path: Path) -> None:
+        header = {"format": FORMAT, "checksum": self.checksum(), "card": self.card}
+        content = safetensors.numpy.save(dict(self.arrays), {"framework": json.dumps(header)})
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(".partial")
+        partial.write_bytes(content)
+        partial.replace(path)
+
+
+@functools.lru_cache(maxsize=16)
+def _read(path: Path, modified: int, size: int) -> Weights:
+    try:
+        with safetensors.safe_open(path, framework="numpy") as file:
+            header = json.loads((file.metadata() or {})["framework"])
+            version, checksum = header["format"], header["checksum"]
+            names = file.keys()
+            weights = Weights(header["card"], {name: file.get_tensor(name) for name in names})
+    except (safetensors.SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise UsageError(f"{path} is damaged, or was not made by +experiment=train") from error
+    if version != FORMAT:
+        raise UsageError(f"{path} has weight format {version}, and this release reads {FORMAT}")
+    if checksum != weights.checksum():
+        raise UsageError(f"{path} is damaged: its content does not match its checksum")
+    return weights
+
+
+def read(path: Path, network: str) -> Weights:
+    """The verified content of a file that holds `network`."""
+    if not path.is_file():
+        raise UsageError(f"no such weights file: {path}")
+    status = path.stat()
+    weights = _read(path.absolute(), status.st_mtime_ns, status.st_size)
+    if (found := weights.card["network"]) != network:
+        raise UsageError(f"{path} holds weights of {found}, not of {network}")
+    return weights

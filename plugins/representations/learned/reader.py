@@ -1,0 +1,32 @@
+"""Describes samples with a network. Cached views depend on this module and what it imports."""
+
+from pathlib import Path
+
+import attrs
+import numpy as np
+
+from framework import Features, Samples
+
+from . import files
+
+
+@attrs.frozen(kw_only=True)
+class Reader:
+    network: str
+    weights: Path
+    device: str
+    untrained: bool
+    note: str
+
+    def describe(self, samples: Samples) -> Features:
+        from .networks import load
+
+        weights = files.read(self.weights, self.network)
+        architecture = weights.card["architecture"]
+        names = [f"{self.network}.{index:02}" for index in range(architecture["features"])]
+        if architecture.get("points", len(samples.X)) != len(samples.X):
+            values = np.full((len(samples.Y), len(names)), np.nan)
+            reason = "the network needs a value at every point of its design"
+            return Features(names, values, {reason: range(len(values))})
+        network = load(weights, self.device, self.untrained)
+        return Features(names, network.describe(samples.X, samples.Y).double().cpu().numpy())

@@ -1,0 +1,90 @@
+"""Where weights are kept, and which of them a run gets."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import attrs
+import platformdirs
+
+from framework import Design, UsageError, resolve_device
+
+from . import files
+from .files import Weights
+from .reader import Reader
+
+SHIPPED = Path(__file__).parent / "shipped"
+
+
+def user_folder() -> Path:
+    """Not in the cache, which users may delete at any time."""
+    chosen = os.environ.get("FRAMEWORK_WEIGHTS")
+    return Path(chosen or platformdirs.user_data_path("framework") / "weights").expanduser()
+
+
+def keep(weights: Weights) -> Path:
+    """Save under a name made from the content, so that no other weights are replaced."""
+    path = user_folder().absolute() / f"{weights.card['network']}-{weights.checksum()[:12]}"
+    weights.write(path := path.with_suffix(".safetensors"))
+    return path
+
+
+def design_overrides(design: Design) -> list[str]:
+    """The command-line options that make this design."""
+    default = attrs.asdict(Design())
+    return [
+        f"design.{name}={value}"
+        for name, value in attrs.asdict(design).items()
+        if value != default[name]
+    ]
+
+
+@attrs.frozen(kw_only=True)
+class Need:
+    """The weights that a sample calls for.
+
+    `fits` tells them from others, `purpose` words that, and `overrides` would train them.
+    """
+
+    network: str
+    fits: Callable[[Weights], bool]
+    purpose: str
+    overrides: list[str]
+
+    def find(self) -> Path | None:
+        """The shipped weights if they fit, else those of the user's that saw the most examples."""
+        shipped = SHIPPED / f"{self.network}.safetensors"
+        if shipped.is_file() and self.fits(files.read(shipped, self.network)):
+            return shipped
+        examples = {}
+        for path in sorted(user_folder().glob(f"{self.network}-*.safetensors")):
+            if self.fits(weights := files.read(path, self.network)):
+                examples[path] = weights.card["compute"]["steps"] * weights.card["recipe"]["batch"]
+        return max(examples, key=examples.__getitem__, default=None)
+
+    def reader(self, chosen: Path | None, untrained: bool, device: str, departure: str) -> Reader:
+        """`departure` says how our weights differ from the authors'."""
+        path = chosen.expanduser() if chosen else self.find()
+        if path is None or not self.fits(weights := files.read(path, self.network)):
+            lack = f"{path} holds no" if path else "there are no"
+            raise UsageError(
+                f"{lack} {self.network} weights for {self.purpose}; train them with: python -m "
+                f"framework +experiment=train 'representations=[{self.network}]' "
+                + " ".join(self.overrides)
+            )
+        steps, planned = weights.card["compute"]["steps"], weights.card["recipe"]["steps"]
+        if untrained:
+            note = "the network has random weights, as a control."
+        elif path.parent == SHIPPED:
+            note = f"these are this project's weights, not the authors'; {departure}."
+        elif weights.card["compute"]["finished"]:
+            note = f"the weights are {path.name}, trained for {steps:,} steps."
+        else:
+            note = f"the weights are {path.name}, trained for only {steps:,} of {planned:,} steps."
+        return Reader(
+            network=self.network,
+            weights=path,
+            device=resolve_device(device),
+            untrained=untrained,
+            note=note,
+        )

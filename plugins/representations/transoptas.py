@@ -1,0 +1,69 @@
+"""TransOptAS: a transformer that learned to predict the PSO portfolio's performance."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import attrs
+import numpy as np
+
+from framework import Design, Register, Study, hookimpl, within
+
+from .learned.store import Need
+
+if TYPE_CHECKING:
+    from .learned.reader import Reader
+    from .learned.trainer import Trained
+
+DEPARTURE = (
+    "the network has the published size, but learned from this project's random functions and "
+    "PSO runs, on a new sample in every step"
+)
+
+
+def _need(dim: int) -> Need:
+    return Need(
+        network="transoptas",
+        fits=lambda weights: weights.card["architecture"]["dim"] == dim,
+        purpose=f"dimension {dim}",
+        overrides=[f"suite.dim={dim}"],
+    )
+
+
+@attrs.frozen(kw_only=True)
+class TransOptAS:
+    """TransOptAS: 50 features of a transformer that predicts PSO performance, for one dimension.
+
+    `weights` names a file, and `untrained` gives the same network with random weights. The other
+    options are the training recipe.
+    """
+
+    weights: Path | None = attrs.field(default=None, converter=attrs.converters.optional(Path))
+    untrained: bool = False
+    functions: int = attrs.field(default=30_000, validator=within(1))
+    epochs: int = attrs.field(default=200, validator=within(1))
+    patience: int = attrs.field(default=20, validator=within(1))
+    batch: int = attrs.field(default=400, validator=within(1))
+    rate: float = attrs.field(default=1e-3, validator=within(1e-8, 1))
+
+    def bind(self, X: np.ndarray, design: Design | None, device: str) -> Reader:
+        return _need(X.shape[1]).reader(self.weights, self.untrained, device, DEPARTURE)
+
+    def train(self, study: Study, steps: int | None, minutes: float | None) -> Trained:
+        from .learned import trainer, transoptas_task
+
+        task = transoptas_task.Prediction(
+            study,
+            functions=self.functions,
+            epochs=self.epochs,
+            patience=self.patience,
+            batch=self.batch,
+            rate=self.rate,
+        )
+        return trainer.train(task, study, _need(study.problems[0].dim), steps, minutes)
+
+
+@hookimpl
+def register_representations(register: Register) -> None:
+    register("transoptas", TransOptAS)
