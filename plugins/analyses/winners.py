@@ -1,0 +1,71 @@
+"""The best optimiser of a portfolio on each problem."""
+
+import attrs
+import numpy as np
+
+from framework import Study, derive_seed
+from framework.runs import Performance
+
+OUTSIDE_PORTFOLIOS = "optimizers"
+NO_WINNER = -1
+
+
+@attrs.frozen(eq=False)
+class Winners:
+    """`labels` index the optimisers, with `NO_WINNER` where one of them has no run.
+
+    `tied` marks the problems where the medians tied, and `drawn` those where the means did too.
+    """
+
+    labels: np.ndarray
+    tied: np.ndarray
+    drawn: np.ndarray
+
+
+def pick_winners(performance: Performance, seed: int, runs: slice = slice(None)) -> Winners:
+    """The least median of normalised precision; then the least mean; then a seeded draw.
+
+    Each choice of `runs` has its own draws, so that two halves do not agree by sharing them.
+    """
+    scores = performance.normalised[..., runs]
+    judged = (~np.isnan(scores)).any(axis=2).all(axis=1)
+    winners = Winners(np.full(len(judged), NO_WINNER), judged.copy(), judged.copy())
+    if not judged.any():
+        return winners
+    leading = np.ones(scores[judged].shape[:2], dtype=bool)
+    for statistic, undecided in ((np.nanmedian, winners.tied), (np.nanmean, winners.drawn)):
+        values = np.where(leading, statistic(scores[judged], axis=2), np.inf)
+        leading = values == values.min(axis=1, keepdims=True)
+        undecided[judged] = leading.sum(axis=1) > 1
+    winners.labels[judged] = leading.argmax(axis=1)
+    for row, candidates in zip(np.flatnonzero(judged), leading, strict=True):
+        if winners.drawn[row]:
+            draw = (seed, "tie", runs.start, performance.problems[row].id)
+            lots = {
+                column: derive_seed(*draw, performance.optimizers[column])
+                for column in np.flatnonzero(candidates)
+            }
+            winners.labels[row] = min(lots, key=lots.__getitem__)
+    return winners
+
+
+def contests(study: Study) -> dict[str, Performance]:
+    """Each portfolio of two or more, and all other optimisers together, at their own budget."""
+    whole = study.performance
+    inside = {member for members in whole.portfolios.values() for member in members}
+    outside = [name for name in whole.optimizers if name not in inside]
+    found = {}
+    for name, members in {**whole.portfolios, OUTSIDE_PORTFOLIOS: outside}.items():
+        if len(members) < 2:
+            continue
+        own = {key: each for key, each in study.optimizers.items() if key in (name, *members)}
+        narrower = 0 < len(own) < len(study.optimizers)
+        source = study.derive(optimizers=own).performance if narrower else whole
+        columns = [list(source.optimizers).index(member) for member in members]
+        found[name] = Performance(
+            problems=source.problems,
+            optimizers=members,
+            best=source.best[:, columns],
+            budget=source.budget,
+        )
+    return found
