@@ -7,32 +7,41 @@ if not (Path(__file__).parent / "conf").is_dir():
     __path__.append(str(Path(__file__).parent.parent))
 
 from .api import FeatureWarning, features, run
-from .contracts import Analysis, Clusterer, Representation, Suite
+from .cells import read_text, table_files
+from .contracts import Analysis, Clusterer, Representation, Source, Suite
 from .data import Features, Partition, Problem, Samples
 from .design import Design
 from .devices import resolve_device
 from .errors import UsageError, distinct, one_of, within
+from .feature_tables import feature_frame, row_ids
 from .geometry import Points
 from .hookspecs import Register, hookimpl
 from .keys import fingerprint
+from .objects import object_digest
 from .partitions import Search
 from .preparation import Preparation
+from .probing import Objective
+from .reading import Sheet, column_names, read_table
 from .registry import component
 from .results import Result, load
 from .sections import Figure, Section, Table, Widget
 from .seeds import derive_rng, derive_seed
 from .settings import Settings
 from .study import Study
+from .supply import NO_GROUP, Supply
+from .targets import Target
 from .views import View
 from .wording import counted, some
 
 __all__ = [
+    "NO_GROUP",
     "Analysis",
     "Clusterer",
     "Design",
     "FeatureWarning",
     "Features",
     "Figure",
+    "Objective",
     "Partition",
     "Points",
     "Preparation",
@@ -44,24 +53,35 @@ __all__ = [
     "Search",
     "Section",
     "Settings",
+    "Sheet",
+    "Source",
     "Study",
     "Suite",
+    "Supply",
     "Table",
+    "Target",
     "UsageError",
     "View",
     "Widget",
+    "column_names",
     "component",
     "counted",
     "derive_rng",
     "derive_seed",
     "distinct",
+    "feature_frame",
     "features",
     "fingerprint",
     "hookimpl",
     "load",
+    "object_digest",
     "one_of",
+    "read_table",
+    "read_text",
     "resolve_device",
+    "row_ids",
     "run",
     "some",
+    "table_files",
     "within",
 ]

@@ -1,8 +1,12 @@
 """The Python API: a whole run, or one representation on arrays."""
 
+import pickle
+import sys
 import warnings
 from typing import Any
 
+import attrs
+import cloudpickle
 import numpy as np
 import pandas as pd
 
@@ -18,26 +22,68 @@ class FeatureWarning(UserWarning):
     """Says why some features of `features` are NaN, or which points were left out."""
 
 
-def run(*overrides: str) -> Result:
-    """Run as the command line would: `run("+experiment=quick", "seed=1")`."""
+def _suite(given: Any, overrides: tuple[str, ...]) -> tuple[Any, Any]:
+    """The config and the suite, for a suite component or for anything that `suite=python` takes."""
+    from .overrides import compose
+    from .plan import build_plan
+
+    if any(override.startswith("suite=") and override != "suite=python" for override in overrides):
+        raise UsageError("the suite is given twice: as an override and as suite=")
+    if attrs.has(type(given)) and (hasattr(given, "problems") or hasattr(given, "supply")):
+        if options := [override for override in overrides if override.startswith("suite.")]:
+            raise UsageError(f"{options[0]} cannot change a suite that is already built")
+        # A copy has forgotten whatever an earlier run made it read.
+        return compose(overrides), attrs.evolve(given)
+    config = compose([*overrides, "suite=python", "suite.target=given"])
+    return config, attrs.evolve(build_plan(config).study.suite, target=given)
+
+
+def _can_be_sent(suite: Any) -> bool:
+    try:
+        cloudpickle.dumps(suite)
+    except (TypeError, RuntimeError, pickle.PicklingError):
+        return False
+    return True
+
+
+def run(*overrides: str, suite: Any = None) -> Result:
+    """Run as the command line would: `run("+experiment=quick", "seed=1")`.
+
+    `suite` takes your own function or problem object, a list of them, or a suite component.
+    """
     from .execution import execute
     from .overrides import compose
     from .plan import build_plan
 
-    folder, _ = execute(build_plan(compose(overrides)))
-    return load(folder)
+    if suite is None:
+        config = compose(overrides)
+    else:
+        config, suite = _suite(suite, overrides)
+        if not _can_be_sent(suite):
+            config.workers = 1
+    folder, _ = execute(build_plan(config, overrides, suite))
+    result = load(folder)
+    for note in result.manifest["notes"]:
+        print(note, file=sys.stderr)
+    return result
 
 
 def _numbers(values: Any, name: str) -> np.ndarray:
     try:
+        if isinstance(values, pd.DataFrame | pd.Series):
+            values = values.astype(np.float64)
         return np.array(values, dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise UsageError(f"{name} must hold numbers only: {error}") from error
 
 
 def _samples(X: Any, y: Any) -> Samples:
-    if isinstance(X, pd.DataFrame) and isinstance(y, pd.Series) and not X.index.equals(y.index):
-        if not (y.index.is_unique and len(X) == len(y) and X.index.isin(y.index).all()):
+    if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
+        y = y.iloc[:, 0]
+    labelled = isinstance(X, pd.DataFrame | pd.Series) and isinstance(y, pd.Series)
+    if labelled and not X.index.equals(y.index):
+        unique = X.index.is_unique and y.index.is_unique
+        if not (unique and len(X) == len(y) and X.index.isin(y.index).all()):
             raise UsageError("X and y have different indexes, so their rows cannot be paired")
         y = y.loc[X.index]
     points, values = _numbers(X, "X"), _numbers(y, "y")

@@ -41,7 +41,7 @@ def _job(config: DictConfig) -> None:
         job = HydraConfig.get()
         if job.mode == RunMode.MULTIRUN:
             config.out = Path(job.runtime.output_dir)
-        folder, headline = execute(build_plan(config))
+        folder, headline = execute(build_plan(config, list(job.overrides.task)))
         print(f"{headline}\nReport: {(folder / REPORT).absolute()}")
 
 

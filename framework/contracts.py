@@ -16,11 +16,20 @@ if TYPE_CHECKING:
     from .data import Features, Partition, Problem, Samples
     from .geometry import Points
     from .sections import Section
+    from .settings import Settings
     from .study import Study
+    from .supply import Supply
 
 
 class Suite(Protocol):
-    """A list of problems and the way to evaluate them."""
+    """A list of problems and the way to evaluate them.
+
+    Optional members:
+
+    - `sample(study)`, which returns each problem's `Samples` on the study's design, by id. It
+      replaces the cache, for a suite that keeps its own record of dear evaluations.
+    - `cache_key`, which stands in for the fields in the keys of cached work.
+    """
 
     def problems(self) -> Sequence[Problem]:
         """The problems, in a fixed order and with distinct ids."""
@@ -30,6 +39,13 @@ class Suite(Protocol):
 
         Optimisers call this for one problem in every generation, so keep its set-up cheap.
         """
+
+
+class Source(Protocol):
+    """A suite that reads files, and so supplies what they hold instead of evaluating."""
+
+    def supply(self, settings: Settings) -> Supply:
+        """Called once in a run."""
 
 
 class Representation(Protocol):
@@ -42,6 +58,8 @@ class Representation(Protocol):
       samples at the points `X`, or raises `UsageError`. `design` made `X`, or is None. A `Path`
       field of that object, such as its weights, is keyed by content and listed in the manifest.
     - `needs = "runs"`, a class variable: `describe` then gets `framework.runs.Trajectories`.
+    - `needs = "objective"`: `describe` gets one problem's sample and its `Objective` to call.
+    - `needs = "problems"`: `describe` gets the list of problems, and is not cached.
     """
 
     def describe(self, samples: Samples) -> Features:
@@ -66,7 +84,10 @@ class Analysis(Protocol):
     """Asks the study for what it needs and returns a section of the report."""
 
     needs: ClassVar[tuple[str, ...]]
-    """Any of "views", "partitions" and "performance", which are checked before long work."""
+    """Any of "samples", "runs", "performance", "views" and "partitions", checked before long work.
+
+    With "partitions", `analyse` gets `study.described`, which leaves out unusable problems.
+    """
 
     def analyse(self, study: Study) -> Section:
         """Tables, figures and plain sentences. It writes no file."""

@@ -11,7 +11,7 @@ import pandas as pd
 from omegaconf import OmegaConf
 
 from . import report, results
-from .keys import NUMERIC_LIBRARIES, installed_versions
+from .keys import NUMERIC_LIBRARIES, installed_versions, path_digest
 from .plan import Plan, resolved_config
 from .registry import registry
 from .sections import Section
@@ -37,19 +37,37 @@ def new_folder(name: str) -> Path:
 
 def _problem_table(plan: Plan) -> pd.DataFrame:
     return pd.DataFrame(
-        {"problem": each.id, "group": each.group, "dim": each.dim, **each.metadata}
+        {"problem": each.id, "group": each.group, "dim": each.dim or None, **each.metadata}
         for each in plan.study.problems
     )
 
 
 def _summary(plan: Plan, suite: str) -> str:
     problems = plan.study.problems
-    dims = sorted({problem.dim for problem in problems})
+    dims = sorted({problem.dim for problem in problems} - {0})
     groups = len({problem.group for problem in problems})
+    grouped = f" in {counted(groups, 'group')}" * (groups > 1)
+    sized = f", dimension {some(dims, 6)}" * bool(dims)
     return (
-        f"Suite {suite}: {counted(len(problems), 'problem')} in {counted(groups, 'group')}, "
-        f"dimension {some(dims, 6)}. Seed {plan.study.settings.seed}."
+        f"Suite {suite}: {counted(len(problems), 'problem')}{grouped}{sized}. "
+        f"Seed {plan.study.settings.seed}."
     )
+
+
+def _notes(plan: Plan) -> list[str]:
+    return list(dict.fromkeys(plan.study.notes))
+
+
+def _record_inputs(plan: Plan) -> None:
+    study = plan.study
+    if study.supply:
+        # Only the files that were read: their folder may hold much else.
+        study.engine.inputs.update({str(file): path_digest(file) for file in study.supply.files})
+    else:
+        study.engine.record_inputs(study.suite)
+    for components in plan.components.values():
+        for component in components.values():
+            study.engine.record_inputs(component)
 
 
 def _write(plan: Plan, sections: Mapping[str, Section], folder: Path) -> None:
@@ -65,6 +83,7 @@ def _write(plan: Plan, sections: Mapping[str, Section], folder: Path) -> None:
             page = report.render_page(
                 name=plan.name,
                 summary=_summary(plan, config["defaults"][1]["suite"]),
+                notes=_notes(plan),
                 sections=sections,
                 items=items,
                 config=config_text,
@@ -80,13 +99,14 @@ def _write(plan: Plan, sections: Mapping[str, Section], folder: Path) -> None:
             inputs=engine.inputs,
             seconds={stage: round(seconds, 3) for stage, seconds in engine.seconds.items()},
             evaluations=engine.evaluations,
+            notes=_notes(plan),
             findings=[finding for section in sections.values() for finding in section.findings],
             tables=tables | {item["stem"]: item["types"] for item in shown if "types" in item},
         )
 
 
 def execute(plan: Plan) -> tuple[Path, str]:
-    """Run the plan, and return its result folder and its headline tables as text."""
+    """Run the plan, and return its result folder and its notes and headline tables as text."""
     import matplotlib
 
     study = plan.study
@@ -95,16 +115,15 @@ def execute(plan: Plan) -> tuple[Path, str]:
         if out:
             results.check_free(out, FIXED_FILES)
         plan.check()
-        for components in ({"suite": study.suite}, *plan.components.values()):
-            for component in components.values():
-                study.engine.record_inputs(component)
+        _record_inputs(plan)
         if out:
             out.mkdir(parents=True, exist_ok=True)
     sections = {}
     with matplotlib.rc_context(report.FIGURE_STYLE):
         for name, analysis in plan.analyses.items():
             with study.engine.stage(f"analysis {name}"):
-                sections[name] = analysis.analyse(study)
+                clusters = "partitions" in analysis.needs
+                sections[name] = analysis.analyse(study.described if clusters else study)
         folder = out or new_folder(plan.name)
         _write(plan, sections, folder)
-    return folder, report.headline_text(sections)
+    return folder, "".join(f"\n{note}" for note in _notes(plan)) + report.headline_text(sections)

@@ -73,7 +73,10 @@ def _feed(update: Callable[[bytes], None], value: Any) -> None:
         update(_code(value).encode())
     elif attrs.has(cls := type(value)):
         update(_code(cls).encode())
-        _feed(update, [getattr(value, field.name) for field in attrs.fields(cls)])
+        if hasattr(cls, "cache_key"):
+            _feed(update, value.cache_key)
+        else:
+            _feed(update, [getattr(value, field.name) for field in attrs.fields(cls)])
     else:
         raise TypeError(f"a {type(value).__name__} cannot be part of a cache key")
 

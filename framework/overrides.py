@@ -17,7 +17,13 @@ from .errors import UsageError
 from .registry import registry, unknown_option
 
 GROUPS = ("experiment", "suite", *schema.LISTED_KINDS)
-PATH_OPTIONS = ("out", "cache", "path", "weights")
+PATH_OPTIONS = ("out", "cache", "path", "weights", "journal", "performance")
+TEXT_OPTIONS = ("suite.objective", "suite.target", "suite.version", "suite.measure")
+COLUMN_LISTS = ("problem", "variables", "ignore", "group")
+
+
+def _literal(text: str) -> str:
+    return QuotedString(text.replace("${", r"\${"), Quote.single).with_quotes()
 
 
 def quoted(override: str, sweeping: bool = False) -> str:
@@ -25,9 +31,16 @@ def quoted(override: str, sweeping: bool = False) -> str:
     key, equals, value = override.partition("=")
     if not equals or key.startswith("-") or value == "null" or value.startswith(("'", '"')):
         return override
-    literal = key + "=" + QuotedString(value.replace("${", r"\${"), Quote.single).with_quotes()
-    if key.rpartition(".")[2] in PATH_OPTIONS and not sweeping:
+    literal = f"{key}={_literal(value)}"
+    owner, _, option = key.rpartition(".")
+    if (option in PATH_OPTIONS or key in TEXT_OPTIONS) and not sweeping:
         return literal
+    if owner and option in COLUMN_LISTS and not sweeping:
+        if not (value.startswith("[") and value.endswith("]")):
+            return literal
+        if not {"'", '"'} & set(value):
+            names = filter(None, map(str.strip, value[1:-1].split(",")))
+            return f"{key}=[{','.join(map(_literal, names))}]"
     try:
         OverridesParser.create().parse_overrides([override])
     except (OverrideParseException, HydraException):

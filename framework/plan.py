@@ -2,11 +2,13 @@
 
 import enum
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
+import numpy as np
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
@@ -16,6 +18,7 @@ from .registry import registry, unknown_option
 from .schema import LISTED_KINDS
 from .settings import Settings
 from .study import Study
+from .views import needs
 
 # Where and on how many processes a run is made does not change its tables.
 LOCAL_SETTINGS = ("out", "cache", "workers")
@@ -39,6 +42,22 @@ class Plan:
         """Refuse what cannot work, before any long work."""
         if not self.analyses:
             raise UsageError("nothing to do: choose an experiment, such as +experiment=quick")
+        if supply := self.study.supply:
+            if self.study.optimizers:
+                raise UsageError(
+                    "optimizers cannot run on a suite that is read from files; leave out "
+                    "optimizers=, or give the function itself with suite=python"
+                )
+            lacks = {
+                name: lack
+                for name, analysis in self.analyses.items()
+                for need in analysis.needs
+                if need != "views" and (lack := supply.lacks(need))
+            }
+            for name, lack in lacks.items():
+                others = ",".join(each for each in self.analyses if each not in lacks)
+                advice = others and f"; try 'analyses=[{others}]'"
+                raise UsageError(f"the analysis {name} cannot run: {lack}{advice}")
         listed = [each for kind in self.components.values() for each in kind.values()]
         for component in (self.study.suite, *listed):
             if hasattr(component, "check"):
@@ -78,8 +97,25 @@ def _settings(config: DictConfig) -> Settings:
     return _build(node, "")
 
 
-def build_plan(config: DictConfig) -> Plan:
-    """Construct every component, which runs its validators."""
+def _giving_way(study: Study, overrides: Sequence[str]) -> Study:
+    """The experiment's own choices give way to what a suite supplies; the user's never do."""
+    if (supply := study.supply) is None:
+        return study
+
+    def chosen(kind: str) -> bool:
+        return any(re.match(rf"\+*{kind}[=@.]", override) for override in overrides)
+
+    possible = {
+        name: each for name, each in study.representations.items() if not supply.lacks(needs(each))
+    }
+    if chosen("representations") or not (possible or supply.views):
+        possible = dict(study.representations)
+    optimizers = study.optimizers if chosen("optimizers") else {}
+    return study.derive(representations=possible, optimizers=optimizers)
+
+
+def build_plan(config: DictConfig, overrides: Sequence[str] = (), suite: Any = None) -> Plan:
+    """Construct every component, which runs its validators. `suite` replaces the config's."""
     # An untyped node is what remains of an experiment's options for a deselected component.
     listed = {
         kind: {
@@ -90,14 +126,26 @@ def build_plan(config: DictConfig) -> Plan:
         for kind in LISTED_KINDS
     }
     analyses = listed.pop("analyses")
-    study = Study(suite=_build(config.suite, "suite"), settings=_settings(config), **listed)  # type: ignore[arg-type]
-    return Plan(str(config.name), study, analyses)
+    suite = _build(config.suite, "suite") if suite is None else suite
+    study = Study(suite=suite, settings=_settings(config), **listed)  # type: ignore[arg-type]
+    return Plan(str(config.name), _giving_way(study, overrides), analyses)
 
 
 def _plain(_: Any, __: Any, value: Any) -> Any:
     if isinstance(value, Path):
         return os.fspath(value.absolute())
-    return value.name if isinstance(value, enum.Enum) else value
+    if isinstance(value, enum.Enum):
+        return value.name
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if value is None or isinstance(value, str | int | float | list | tuple | dict):
+        return value
+    return f"<{getattr(value, '__name__', type(value).__name__)}, given from Python>"
+
+
+def _suite_name(suite: Any) -> str:
+    offers = registry().offers["suites"].items()
+    return next((name for name, offer in offers if offer.cls is type(suite)), type(suite).__name__)
 
 
 def resolved_config(plan: Plan) -> dict[str, Any]:
@@ -107,7 +155,7 @@ def resolved_config(plan: Plan) -> dict[str, Any]:
         return attrs.asdict(component, value_serializer=_plain)
 
     suite = plan.study.suite
-    defaults: list[Any] = ["base", {"suite": registry().name_of("suites", type(suite))}]
+    defaults: list[Any] = ["base", {"suite": _suite_name(suite)}]
     for kind, components in plan.components.items():
         defaults += [
             {f"{kind}@{kind}.{name}": registry().name_of(kind, type(component))}

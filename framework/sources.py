@@ -23,13 +23,19 @@ def _module_file(stem: Path) -> Path | None:
     return next((file for file in candidates if file.is_file()), None)
 
 
+def is_installed(path: Path) -> bool:
+    """Whether the path belongs to a library or to Python itself."""
+    return "site-packages" in path.parts or any(
+        path.is_relative_to(sysconfig.get_path(kind)) for kind in ("purelib", "stdlib")
+    )
+
+
 def _is_sibling(name: str, file: Path, root: Path) -> bool:
     """Whether an absolute import names the user's own code, not a library or this package."""
     top = name.partition(".")[0]
     if top == __package__:
         return False
-    installed = any(root.is_relative_to(sysconfig.get_path(kind)) for kind in ("purelib", "stdlib"))
-    return not installed or file.is_relative_to(root / top)
+    return not is_installed(root) or file.is_relative_to(root / top)
 
 
 def _imported_files(tree: ast.AST, file: Path, root: Path) -> Iterator[Path | None]:
@@ -45,6 +51,18 @@ def _imported_files(tree: ast.AST, file: Path, root: Path) -> Iterator[Path | No
                 yield _module_file(stem / alias.name) or _module_file(stem)
 
 
+def source_trees(start: Path, root: Path) -> dict[Path, str]:
+    """The syntax tree of a file and of each sibling that it imports; `root` holds its package."""
+    code: dict[Path, str] = {}
+    unread = [start]
+    while unread:
+        if (file := unread.pop()) not in code:
+            tree = ast.parse(file.read_bytes(), file)
+            code[file] = ast.dump(tree)
+            unread.extend(filter(None, _imported_files(tree, file, root)))
+    return code
+
+
 @functools.cache
 def module_digest(name: str) -> str | None:
     """None for a module without a file. Comments and layout do not count."""
@@ -54,11 +72,5 @@ def module_digest(name: str) -> str | None:
     start = Path(location)
     depth = name.count(".") + (start.name == "__init__.py")
     root = start.parents[min(depth, len(start.parents) - 1)]
-    code: dict[Path, str] = {}
-    unread = [start]
-    while unread:
-        if (file := unread.pop()) not in code:
-            tree = ast.parse(file.read_bytes())
-            code[file] = ast.dump(tree)
-            unread.extend(filter(None, _imported_files(tree, file, root)))
+    code = source_trees(start, root)
     return hashlib.sha256("\0".join(sorted(code.values())).encode()).hexdigest()

@@ -4,33 +4,42 @@ from __future__ import annotations
 
 import collections
 import functools
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import attrs
 import joblib
+from tqdm import tqdm
 
 from . import partitions, sampling, views
 from .cache import Arrays, Cache, default_cache
-from .engine import Engine, Job
+from .engine import BAR, Engine, Job
 from .errors import UsageError
+from .parallel import run_jobs
 from .settings import Settings
+from .supply import Supply, evaluating, performance_on, shared_designs
+from .wording import counted, some
 
 if TYPE_CHECKING:
-    from .contracts import Clusterer, Representation, Suite
+    from .contracts import Clusterer, Representation
     from .data import Problem, Samples
     from .runs import Performance, Runs
 
 
 @attrs.frozen(kw_only=True, eq=False, slots=False)
 class Study:
-    """A suite with the components that look at it, each under the name that labels its results."""
+    """A suite with the components that look at it, each under the name that labels its results.
 
-    suite: Suite
+    `notes` gathers sentences on the data, which the terminal and the top of the report show.
+    """
+
+    suite: Any
     representations: Mapping[str, Representation] = attrs.field(factory=dict)
     clusterers: Mapping[str, Clusterer] = attrs.field(factory=dict)
     optimizers: Mapping[str, Any] = attrs.field(factory=dict)
     settings: Settings = attrs.field(factory=Settings)
+    notes: list[str] = attrs.field(factory=list)
     engine: Engine = attrs.field()
 
     @engine.default
@@ -46,6 +55,8 @@ class Study:
         derived = attrs.evolve(self, settings=attrs.evolve(self.settings, **options), **changes)
         if "suite" not in changes:
             vars(derived)["problems"] = self.problems
+            if "budget" not in options:
+                vars(derived)["supply"] = self.supply
         return derived
 
     def compute(
@@ -59,24 +70,44 @@ class Study:
         """
         return self.engine.compute(label, function, jobs)
 
+    def perform(self, label: str, function: Callable[..., Any], jobs: Sequence[Job]) -> list[Any]:
+        """Like `compute`, but never cached: for work that keeps a record of its own."""
+        workers = min(self.engine.workers, len(jobs)) or 1
+        finished = run_jobs(function, ((str(n), job) for n, job in enumerate(jobs)), workers)
+        pause = 0.2 if sys.stderr.isatty() else 30
+        with self.engine.stage(label):
+            results = dict(tqdm(finished, label, len(jobs), bar_format=BAR, mininterval=pause))
+        return [results[str(number)] for number in range(len(jobs))]
+
     def require(self, *needs: str) -> None:
-        """Refuse now what would fail after long work: "views", "partitions" or "performance"."""
+        """Refuse now what would fail after long work; `Analysis.needs` lists the needs."""
+        for need in ("samples", "runs", "performance"):
+            if need in needs and self.supply and (lack := self.supply.lacks(need)):
+                raise UsageError(f"this cannot run: {lack}")
         if "partitions" in needs:
             if not self.clusterers:
                 raise UsageError("this needs a clusterer, such as 'clusterers=[kmeans]'")
             self.settings.k.values(len(self.problems))
         if "views" in needs or "partitions" in needs:
-            if not self.representations:
-                raise UsageError("this needs a representation, such as 'representations=[ela]'")
             views.check(self)
-        if "performance" in needs:
+        if ("performance" in needs or "runs" in needs) and not self.supply:
             from . import runs
 
             runs.check(self)
 
     @functools.cached_property
+    def supply(self) -> Supply | None:
+        """What the suite's files hold, if it reads files. Each run reads them anew."""
+        if not hasattr(self.suite, "supply"):
+            return None
+        with self.engine.stage("reading"):
+            supply = self.suite.supply(self.settings)
+        self.notes.extend(supply.notes)
+        return supply
+
+    @functools.cached_property
     def problems(self) -> Sequence[Problem]:
-        problems = tuple(self.suite.problems())
+        problems = tuple(self.supply.problems if self.supply else self.suite.problems())
         if not problems:
             raise UsageError("the suite has no problems")
         [(commonest, count)] = collections.Counter(each.id for each in problems).most_common(1)
@@ -86,19 +117,37 @@ class Study:
 
     @property
     def samples(self) -> Iterator[tuple[Sequence[Problem], Samples]]:
-        """The suite on the design, read from the cache one chunk of problems at a time."""
-        return sampling.sample(self)
+        """The suite's own samples, or its values on the design, by chunks of problems."""
+        if self._own_samples is not None:
+            return shared_designs(self.problems, self._own_samples)
+        return sampling.sample(evaluating(self))
+
+    @functools.cached_property
+    def _own_samples(self) -> Mapping[str, Samples] | None:
+        if self.supply:
+            self.require("samples")
+            return self.supply.samples or None
+        return self.suite.sample(self) if hasattr(self.suite, "sample") else None
 
     @functools.cached_property
     def runs(self) -> Runs:
-        from . import runs
+        from . import recorded, runs
 
+        if self.supply:
+            self.require("runs")
+            return cast("Runs", recorded.RecordedRuns(self.supply.trajectories, self.problems))
         return runs.plan(self)
 
     @functools.cached_property
     def performance(self) -> Performance:
         from . import runs
 
+        if whole := vars(self).get("_whole"):
+            return performance_on(whole.performance, self.problems)
+        if self.supply:
+            self.require("performance")
+            assert self.supply.performance is not None
+            return performance_on(self.supply.performance, self.problems)
         return runs.performance(self)
 
     @functools.cached_property
@@ -106,5 +155,29 @@ class Study:
         return views.make(self)
 
     @functools.cached_property
+    def described(self) -> Study:
+        """The study without the problems that some view says next to nothing about.
+
+        Filling their gaps with medians would put them in a cluster for no reason.
+        """
+        skipped = {name: view.undescribed.tolist() for name, view in self.views.items()}
+        if not (left_out := {each for ids in skipped.values() for each in ids}):
+            return self
+        said = [
+            f"{name} has few or no features for {counted(len(ids), 'problem')} ({some(ids, 10)})"
+            for name, ids in skipped.items()
+            if ids
+        ]
+        kept = tuple(problem for problem in self.problems if problem.id not in left_out)
+        if len(kept) < 3:
+            raise UsageError(f"fewer than 3 problems can be compared, as {said[0]}")
+        self.notes.extend(f"Skipped in clusters and maps: {each}." for each in said)
+        narrowed, ids = self.derive(), [problem.id for problem in kept]
+        cut = {name: attrs.evolve(v, frame=v.frame.loc[ids]) for name, v in self.views.items()}
+        vars(narrowed).update(problems=kept, views=cut, described=narrowed, _whole=self)
+        return narrowed
+
+    @functools.cached_property
     def partitions(self) -> Mapping[str, partitions.Search]:
-        return partitions.search(self)
+        """Each view's cluster search. Its labels follow `described.problems`."""
+        return partitions.search(self) if self.described is self else self.described.partitions

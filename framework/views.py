@@ -11,13 +11,20 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from . import describing, sampling
-from .preparation import Preparation
+from . import describing
+from .data import Features
+from .errors import UsageError
+from .preparation import MOST_MISSING, Preparation
+from .probing import probe_job
+from .supply import evaluating
 from .wording import counted, some
 
 if TYPE_CHECKING:
-    from .data import Features, Problem
+    from .data import Problem
     from .study import Study
+
+MOST_POINTS = 50_000
+"""In one sample."""
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -38,6 +45,19 @@ class View:
         """Finite and scaled, as clusterers and maps take it."""
         return self.preparation.transform(self.frame)
 
+    @property
+    def undescribed(self) -> pd.Index:
+        """The problems that lack most of the features that the others have."""
+        missing = ~np.isfinite(self.frame.to_numpy(dtype=np.float64))
+        present = ~missing.all(axis=1)
+        if not present.any():
+            return self.frame.index
+        # The fuller half sets the standard, even if most problems are unusable.
+        counts = missing.sum(axis=1)
+        fuller = counts <= (counts[present].min() + counts[present].max()) / 2
+        usual = missing[fuller].mean(axis=0) <= MOST_MISSING
+        return self.frame.index[missing[:, usual].sum(axis=1) > MOST_MISSING * usual.sum()]
+
 
 def assemble(
     study: Study,
@@ -45,7 +65,7 @@ def assemble(
     chunks: Iterable[tuple[Sequence[Problem], Features]],
     notes: Sequence[str] = (),
 ) -> View:
-    """Join chunks of features into a view, and word their reasons."""
+    """Join chunks of features into a view of all the study's problems, and word their reasons."""
     frames = []
     reasons: dict[str, list[str]] = collections.defaultdict(list)
     for problems, features in chunks:
@@ -53,15 +73,22 @@ def assemble(
         frames.append(pd.DataFrame(features.values, index=ids, columns=list(features.names)))
         for reason, rows in features.reasons.items():
             reasons[reason] += [problems[row].id for row in rows]
+    if not frames:
+        raise UsageError(f"{name} has nothing to describe: no problem has 2 finite values")
+    frame = pd.concat(frames)
+    everyone = pd.Index([problem.id for problem in study.problems], name="problem")
+    if absent := everyone.difference(frame.index, sort=False).tolist():
+        reasons["there are no usable data, so there are no features"] = absent
     explained = [
         f"{name}, {counted(len(ids), 'problem')} ({some(ids)}): {reason}."
         for reason, ids in reasons.items()
     ]
-    return View(name, pd.concat(frames), study.settings.scaling, [*notes, *explained])
+    return View(name, frame.reindex(everyone), study.settings.scaling, [*notes, *explained])
 
 
-def _needs_runs(representation: Any) -> bool:
-    return getattr(representation, "needs", "samples") == "runs"
+def needs(representation: Any) -> str:
+    """What it is made from: "samples", "runs", "objective" or "problems"."""
+    return getattr(representation, "needs", "samples")
 
 
 def _sampled(study: Study, representation: Any) -> Study:
@@ -70,22 +97,50 @@ def _sampled(study: Study, representation: Any) -> Study:
 
 
 def _reader(study: Study, representation: Any, X: np.ndarray) -> Any:
-    return describing.bind(representation, X, study.settings.design, study.settings.device)
+    design = None if study.supply and study.supply.samples else study.settings.design
+    return describing.bind(representation, X, design, study.settings.device)
+
+
+def _designs(study: Study) -> Iterable[np.ndarray]:
+    """The points of each sample, without evaluating any."""
+    if study.supply and study.supply.samples:
+        for problems, samples in study.samples:
+            if len(samples.X) > MOST_POINTS:
+                raise UsageError(
+                    f"a sample holds at most {MOST_POINTS:,} points, and that of "
+                    f"{problems[0].id} has {len(samples.X):,}; use a random subset of them"
+                )
+            yield samples.X
+        return
+    design = study.settings.design
+    for box in dict.fromkeys((each.lower, each.upper) for each in evaluating(study).problems):
+        if (count := design.count(len(box[0]))) > MOST_POINTS:
+            raise UsageError(
+                f"a sample holds at most {MOST_POINTS:,} points, not {count:,}; lower design.size="
+            )
+        yield design.points(*box)
 
 
 def check(study: Study) -> None:
     """Refuse views that cannot be made, such as a network without weights for the design."""
-    for representation in study.representations.values():
-        if _needs_runs(representation):
-            study.require("performance")
-            continue
-        design = _sampled(study, representation).settings.design
-        for box in dict.fromkeys((problem.lower, problem.upper) for problem in study.problems):
-            describing.bind(representation, design.points(*box), design, study.settings.device)
+    if not study.representations and not (study.supply and study.supply.views):
+        raise UsageError("this needs a representation, such as 'representations=[ela]'")
+    for name, representation in study.representations.items():
+        need = needs(representation)
+        if study.supply and (lack := study.supply.lacks(need)):
+            raise UsageError(f"the representation {name} cannot be made: {lack}")
+        if study.supply and name in study.supply.views:
+            raise UsageError(f"the suite has a view of its own called {name}; rename its file")
+        if need == "runs":
+            study.require("runs")
+        elif need != "problems":
+            sampled = _sampled(study, representation)
+            for X in _designs(sampled):
+                _reader(sampled, representation, X)
 
 
 def _from_samples(study: Study, name: str, representation: Any) -> View:
-    chunks = list(sampling.sample(study))
+    chunks = [chunk for chunk in study.samples if np.isfinite(chunk[1].Y).sum(axis=1).max() >= 2]
     jobs = [(_reader(study, representation, samples.X), samples) for _, samples in chunks]
     readers = [reader for reader, _ in jobs]
     for reader in readers:
@@ -97,14 +152,40 @@ def _from_samples(study: Study, name: str, representation: Any) -> View:
     )
 
 
+def _from_objectives(study: Study, name: str, representation: Any) -> View:
+    suite = evaluating(study).suite
+    jobs = [
+        (representation, suite, problem, attrs.evolve(samples, Y=y[None]))
+        for problems, samples in study.samples
+        for problem, y in zip(problems, samples.Y, strict=True)
+        if np.isfinite(y).sum() >= 2
+    ]
+    results = map(describing.unpack, study.compute(name, probe_job, jobs))
+    return assemble(study, name, zip(([job[2]] for job in jobs), results, strict=True))
+
+
+def _supplied(study: Study, name: str, frame: pd.DataFrame) -> View:
+    problems = [problem for problem in study.problems if problem.id in frame.index]
+    values = frame.loc[[problem.id for problem in problems]].to_numpy(dtype=np.float64)
+    return assemble(study, name, [(problems, Features(list(frame.columns), values))])
+
+
 def make(study: Study) -> dict[str, View]:
-    """Every view, by name."""
-    views: list[View] = []
+    """Every view, by name: the suite's own, then the representations'."""
+    own = study.supply.views if study.supply else {}
+    views = [_supplied(study, name, frame) for name, frame in own.items()]
+    representation: Any
     for name, representation in study.representations.items():
-        if _needs_runs(representation):
+        need = needs(representation)
+        if need == "runs":
             from .runs import views_from_runs
 
             views += views_from_runs(study, name, representation)
+        elif need == "problems":
+            views.append(
+                assemble(study, name, [(study.problems, representation.describe(study.problems))])
+            )
         else:
-            views.append(_from_samples(_sampled(study, representation), name, representation))
+            maker = _from_objectives if need == "objective" else _from_samples
+            views.append(maker(_sampled(study, representation), name, representation))
     return {view.name: view for view in views}

@@ -7,9 +7,8 @@ from typing import Any
 
 import attrs
 import numpy as np
-import pandas as pd
 
-from framework import Problem, Register, UsageError, hookimpl, some
+from framework import Problem, Register, UsageError, hookimpl, read_table
 
 from . import functions as bbob
 
@@ -27,31 +26,26 @@ def _generated(recipe: Recipe, dim: int) -> Any:
 
 
 @functools.lru_cache(maxsize=4)
-def _listed(path: Path, modified: int, dim: int) -> dict[str, Recipe]:
+def _listed(path: Path, stamp: tuple[int, ...], dim: int) -> dict[str, Recipe]:
     """The recipes in a table, by problem id."""
     blocks = [
         [f"{prefix}{number}" for number in range(1, count + 1)]
         for prefix, count in (("xopt", dim), ("w", 24), ("iid", 24))
     ]
-    try:
-        table = pd.read_csv(path, dtype=str).rename(columns=lambda name: name.strip().lower())
-        table = table.dropna(how="all")
-        wanted = ["problem", *(name for block in blocks for name in block)]
-        if missing := [name for name in wanted if name not in table]:
-            raise ValueError(f"its first line, split at commas, lacks {some(missing)}")
-        if gaps := [name for name in wanted if table[name].isna().any()]:
-            raise ValueError(f"there are empty cells in {some(gaps)}")
-        optima, weights, instances = (table[block].astype(float).to_numpy() for block in blocks)
-    except ValueError as error:
-        raise UsageError(f"{path}: {str(error).strip()}") from error
-    if not table["problem"].is_unique:
+    sheet = read_table(path)
+    names = sheet.labels(sheet.need("problem"))
+    optima, weights, instances = (sheet.matrix(map(sheet.need, block)) for block in blocks)
+    for block, values in zip(blocks, (optima, weights, instances), strict=True):
+        for row, column in np.argwhere(~np.isfinite(values)):
+            raise sheet.error(row, block[column], "a number is needed")
+    if len(set(names)) < len(names):
         raise UsageError(f"{path}: a problem is listed twice")
     if (weights < 0).any() or not np.allclose(weights.sum(axis=1), 1, atol=1e-3):
         raise UsageError(f"{path}: each row's w1 to w24 must be non-negative and sum to 1")
     rows = zip(optima.tolist(), weights.tolist(), instances.astype(int).tolist(), strict=True)
     return {
-        name.strip(): (tuple(optimum), tuple(weight), tuple(instance))
-        for name, (optimum, weight, instance) in zip(table["problem"], rows, strict=True)
+        name: (tuple(optimum), tuple(weight), tuple(instance))
+        for name, (optimum, weight, instance) in zip(names, rows, strict=True)
     }
 
 
@@ -69,7 +63,10 @@ class ManyAffine:
     path: Path | None = attrs.field(default=None, converter=attrs.converters.optional(Path))
 
     def _table(self) -> dict[str, Recipe] | None:
-        return _listed(self.path, self.path.stat().st_mtime_ns, self.dim) if self.path else None
+        if self.path is None:
+            return None
+        status = self.path.stat()
+        return _listed(self.path, (status.st_ino, status.st_mtime_ns, status.st_size), self.dim)
 
     def problems(self) -> list[Problem]:
         table = self._table()

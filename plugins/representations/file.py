@@ -1,0 +1,82 @@
+"""Features that were computed elsewhere."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+import attrs
+import pandas as pd
+
+from framework import (
+    Features,
+    Problem,
+    Register,
+    Study,
+    UsageError,
+    column_names,
+    counted,
+    feature_frame,
+    hookimpl,
+    read_table,
+    row_ids,
+    some,
+)
+
+
+def _expanded(path: str | Path) -> Path:
+    return Path(path).expanduser()
+
+
+@attrs.frozen(kw_only=True)
+class File:
+    """A table of features computed elsewhere, joined to the suite by problem id.
+
+    `problem` names the id columns, if not `problem`, and `ignore` those that are no features.
+    """
+
+    needs: ClassVar[str] = "problems"
+
+    path: Path = attrs.field(converter=_expanded)
+    problem: Any = attrs.field(default=(), converter=column_names)
+    ignore: Any = attrs.field(default=(), converter=column_names)
+
+    def _read(self) -> tuple[pd.DataFrame, list[str]]:
+        sheet = read_table(self.path)
+        keys, ids = row_ids(sheet, self.problem, "its option problem")
+        if not keys:
+            sheet.need("problem")
+        taken = [*keys, *map(sheet.need, self.ignore)]
+        return feature_frame(sheet, ids, taken, "leave it out with the option ignore=")
+
+    def check(self, study: Study) -> None:
+        frame, notes = self._read()
+        ids = pd.Index([problem.id for problem in study.problems])
+        strangers = frame.index.difference(ids, sort=False).tolist()
+        if len(strangers) == len(frame):
+            raise UsageError(
+                f"{self.path}: none of its ids ({some(strangers)}) is among the suite's "
+                f"({some(ids.tolist())}); 'analyses=[samples]' exports them"
+            )
+        if strangers:
+            notes.append(
+                f"{self.path.name}: no problem matches {counted(len(strangers), 'row')} "
+                f"({some(strangers, 10)})."
+            )
+        if absent := ids.difference(frame.index, sort=False).tolist():
+            notes.append(
+                f"{self.path.name}: no row matches {counted(len(absent), 'problem')} "
+                f"({some(absent, 10)})."
+            )
+        study.notes.extend(notes)
+
+    def describe(self, problems: Sequence[Problem]) -> Features:
+        frame, _ = self._read()
+        ids = [problem.id for problem in problems]
+        absent = [row for row, name in enumerate(ids) if name not in frame.index]
+        reasons = {f"there is no such row in {self.path.name}": absent} if absent else {}
+        return Features(list(frame.columns), frame.reindex(ids).to_numpy(), reasons)
+
+
+@hookimpl
+def register_representations(register: Register) -> None:
+    register("file", File)

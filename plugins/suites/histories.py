@@ -1,0 +1,149 @@
+"""Runs read from files, gathered into a study's performance and trajectories."""
+
+import collections
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from framework import Problem, UsageError, counted, some
+from framework.runs import Curves, Performance, Trajectories
+
+MOST_STATES = 1_000_000
+"""Evaluated points in one run."""
+MOST_NUMBERS = 2**28
+"""In all populations together, with runs padded to their problem's longest: 2 GB."""
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class History:
+    """One run: `values` to minimise at the ascending evaluations `times`, of `length` in all.
+
+    Where every evaluation is known, `X` is (generations + 1, population, dim), and `y` matches it.
+    """
+
+    optimizer: str
+    problem: str
+    times: np.ndarray
+    values: np.ndarray
+    length: int
+    X: np.ndarray | None = None
+    y: np.ndarray | None = None
+
+
+def _curves(index: np.ndarray, histories: Sequence[History]) -> Curves:
+    times, values = [], []
+    for each in histories:
+        best = np.minimum.accumulate(np.where(np.isfinite(each.values), each.values, np.inf))
+        improved = best < np.append(np.inf, best[:-1])
+        times.append(each.times[improved])
+        values.append(best[improved])
+    return Curves(
+        problem=index[0],
+        optimizer=index[1],
+        run=index[2],
+        improvements=np.array([len(each) for each in times]),
+        times=np.concatenate(times).astype(np.int64),
+        values=np.concatenate(values),
+    )
+
+
+def _budgets(
+    dims: Sequence[int], histories: Sequence[History], budget: int | None
+) -> dict[int, int]:
+    """In each dimension, the most evaluations that some run of every optimiser made."""
+    longest: dict[int, collections.Counter[str]] = collections.defaultdict(collections.Counter)
+    for dim, each in zip(dims, histories, strict=True):
+        longest[dim][each.optimizer] = max(longest[dim][each.optimizer], each.length)
+    if budget and budget > (most := max(each.length for each in histories)):
+        raise UsageError(f"budget={budget} is more than the longest run's {most:,} evaluations")
+    return {dim: budget or min(longest[dim].values()) for dim in sorted(longest)}
+
+
+def performance(
+    problems: Sequence[Problem], histories: Sequence[History], budget: int | None
+) -> Performance:
+    rows = {problem.id: row for row, problem in enumerate(problems)}
+    columns = {name: at for at, name in enumerate(dict.fromkeys(h.optimizer for h in histories))}
+    counts: collections.Counter[tuple[int, int]] = collections.Counter()
+    places = []
+    for each in histories:
+        cell = rows[each.problem], columns[each.optimizer]
+        places.append((*cell, counts[cell]))
+        counts[cell] += 1
+    index = np.transpose(places)
+    dims = [problems[row].dim for row in index[0]]
+    budgets = _budgets(dims, histories, budget)
+    curves = _curves(index, histories)
+    shape = (len(rows), len(columns), max(counts.values()))
+    best, evaluations = np.full(shape, np.nan), np.zeros(shape, dtype=np.int64)
+    at_budgets = curves.at(list(budgets.values()))
+    best[curves.index] = at_budgets[np.arange(len(dims)), np.searchsorted(list(budgets), dims)]
+    allowed, lengths = np.array([budgets[d] for d in dims]), [each.length for each in histories]
+    evaluations[curves.index] = np.minimum(lengths, allowed)
+    notes = []
+    if short := int((lengths < allowed).sum()):
+        notes.append(
+            f"{short:,} of {counted(len(histories), 'run')} ended before the budget, and their "
+            "last result stands."
+        )
+    if absent := len(rows) * len(columns) - len(counts):
+        notes.append(f"{counted(absent, 'pair')} of a problem and an optimiser without any run.")
+    if not (single := len(set(budgets.values())) == 1):
+        each_dim = [f"{count:,} evaluations in dimension {dim}" for dim, count in budgets.items()]
+        notes.append(f"The budgets are {some(each_dim, 8)}.")
+    return Performance(
+        problems=problems,
+        optimizers=tuple(columns),
+        best=best,
+        evaluations=evaluations,
+        budget=budgets[dims[0]] if single else None,
+        curves=[curves],
+        notes=notes,
+    )
+
+
+def check_states(count: int, run: str) -> None:
+    if count > MOST_STATES:
+        raise UsageError(
+            f"a run holds at most {MOST_STATES:,} points, and {run} has {count:,}; keep fewer "
+            "generations"
+        )
+
+
+def _stacked(arrays: Sequence[np.ndarray]) -> np.ndarray:
+    """Side by side, with NaN where one is shorter or has a smaller population."""
+    stacked = np.full((len(arrays), *np.max([each.shape for each in arrays], axis=0)), np.nan)
+    for slot, each in zip(stacked, arrays, strict=True):
+        slot[: each.shape[0], : each.shape[1]] = each
+    return stacked
+
+
+def trajectories(
+    problems: Sequence[Problem], histories: Sequence[History]
+) -> dict[str, Trajectories]:
+    runs: dict[str, dict[str, list[tuple[np.ndarray, np.ndarray]]]] = {}
+    for each in histories:
+        if each.X is not None and each.y is not None:
+            runs.setdefault(each.optimizer, {}).setdefault(each.problem, []).append(
+                (each.X, each.y)
+            )
+    numbers = sum(
+        len(same) * int(np.prod(np.max([X.shape for X, _ in same], axis=0)))
+        for by_problem in runs.values()
+        for same in by_problem.values()
+    )
+    if numbers > MOST_NUMBERS:
+        raise UsageError(
+            f"the populations hold {numbers:,} numbers, and the limit is {MOST_NUMBERS:,}; use "
+            "fewer problems, runs or generations"
+        )
+    gathered = {}
+    for name, by_problem in runs.items():
+        own = [problem for problem in problems if problem.id in by_problem]
+        X, y = (
+            [_stacked([run[part] for run in by_problem[each.id]]) for each in own]
+            for part in (0, 1)
+        )
+        gathered[name] = Trajectories(problems=own, X=X, y=y)
+    return gathered

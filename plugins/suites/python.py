@@ -1,0 +1,226 @@
+"""Users' own functions, whose evaluations may be dear."""
+
+import functools
+import re
+import sys
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+
+from framework import (
+    Problem,
+    Register,
+    Samples,
+    Study,
+    Target,
+    UsageError,
+    counted,
+    fingerprint,
+    hookimpl,
+    object_digest,
+    some,
+    within,
+)
+
+from . import functions as bbob
+from .boxes import Box, bound
+from .journal import Journal
+from .objectives import Function, functions_of
+
+LANES = 64
+"""The design is dealt into about so many jobs, whatever the number of workers."""
+
+_SAME_CODE: dict[str, str] = {}
+"""An object's digest after we called it, to that before: a call counter does not change it."""
+
+
+def _absolute(target: Any) -> Any:
+    """So that a repeat of the run from another folder finds the file."""
+    file, _, name = target.rpartition(":") if isinstance(target, str) else ("", "", "")
+    return f"{Path(file).expanduser().absolute()}:{name}" if file.endswith(".py") else target
+
+
+def _file_name(text: str) -> str:
+    return re.sub(r"[^\w-]", "_", text)[:60]
+
+
+def _fill(suite: "Python", journal: Journal, X: np.ndarray, lane: int) -> tuple[int, list[str]]:
+    function, _ = suite.functions[journal.problem]
+    return journal.fill(function.values, X, lane, together=function.vectorized)
+
+
+@attrs.frozen(kw_only=True, slots=False, eq=False)
+class Python:
+    """Your own function, or a list of them: `target=module:name` or `target=file.py:name`.
+
+    ioh, pygmo and pymoo problems work too. Each finished point of the design goes into a CSV file
+    under `journal`, and is not evaluated again while the source and `version` stay the same.
+    """
+
+    target: Any = attrs.field(converter=_absolute)
+    lower: Any = attrs.field(default=None, converter=bound)
+    upper: Any = attrs.field(default=None, converter=bound)
+    dim: int | None = attrs.field(default=None, validator=within(1, 1000))
+    vectorized: bool = False
+    maximize: bool = False
+    version: str = ""
+    journal: str = "journals"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker loads the functions itself."""
+        return {name: value for name, value in vars(self).items() if name != "functions"}
+
+    @functools.cached_property
+    def _source(self) -> Target | None:
+        return Target.find(self.target, self.version) if isinstance(self.target, str) else None
+
+    @functools.cached_property
+    def _code(self) -> str | None:
+        """None for an object whose changes cannot be seen."""
+        if self._source:
+            return fingerprint(self._source.digest, self._source.name)
+        digest = object_digest(self.target)
+        return digest and _SAME_CODE.get(digest, digest)
+
+    @functools.cached_property
+    def _identity(self) -> str:
+        """Equal only if the functions give the same values at the same points."""
+        code = self._code or ("" if self.version else uuid.uuid4().hex)
+        shapes = [(name, len(box.lower)) for name, (_, box) in self.functions.items()]
+        return fingerprint(code, self.version, shapes, self.vectorized)
+
+    @functools.cached_property
+    def cache_key(self) -> str:
+        boxes = [(each.maximize, box.lower, box.upper) for each, box in self.functions.values()]
+        return fingerprint(self._identity, boxes)
+
+    @functools.cached_property
+    def functions(self) -> dict[str, tuple[Function, Box]]:
+        """By problem id. The suite's options fill in what the target leaves open."""
+        functions = {}
+        for each in functions_of(
+            self._source.load() if self._source else self.target, self.vectorized
+        ):
+            lower, upper = self.lower or each.lower, self.upper or each.upper
+            dim = each.dim or self.dim
+            if lower and upper and not dim and len(lower) == len(upper) == 1:
+                raise UsageError(f"{each.name} needs suite.dim=, or a bound for each variable")
+            maximize = each.maximize or self.maximize
+            optimum = each.optimum if maximize == each.maximize else None
+            each = attrs.evolve(
+                each, lower=lower, upper=upper, dim=dim, maximize=maximize, optimum=optimum
+            )
+            functions[each.name] = each, each.box
+        return functions
+
+    def problems(self) -> list[Problem]:
+        return [
+            Problem(
+                id=name,
+                group=each.group,
+                optimum=each.optimum and (-each.optimum if each.maximize else each.optimum),
+                metadata={"goal": "max"} if each.maximize else {},
+                **bbob.box(len(box.lower)),
+            )
+            for name, (each, box) in self.functions.items()
+        ]
+
+    def evaluate(self, problems: Sequence[Problem], X: np.ndarray) -> np.ndarray:
+        chosen = [self.functions[problem.id] for problem in problems]
+        try:
+            return np.array([(-1) ** f.maximize * f.values(box.original(X)) for f, box in chosen])
+        except UsageError:
+            raise
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}".partition("\n")[0]
+            raise UsageError(f"the target raised {cause}") from error
+
+    def check(self, study: Study) -> None:
+        if self.journal.lower().endswith(".csv"):
+            raise UsageError("suite.journal= names a folder, which gets a file for each problem")
+        # Taken before any evaluation, which may change an object.
+        _ = self.cache_key
+        if self._source:
+            study.engine.inputs[self._source.file] = self._source.digest
+        if not (self._code or self.version):
+            study.notes.append(
+                "The state of this object cannot be inspected, so no earlier evaluation was "
+                "reused; give suite.version= to resume from a journal."
+            )
+        if study.optimizers:
+            entrants = study.runs.entrants.values()
+            each = sum(len(one.members) * one.runs * one.budget for one in entrants)
+            print(
+                f"The optimisers will make up to {each * len(self.functions):,} evaluations.",
+                file=sys.stderr,
+            )
+
+    def _journals(self) -> dict[str, Journal]:
+        name = self._source.name if self._source else next(iter(self.functions))
+        folder = Path(self.journal).expanduser().absolute()
+        folder /= f"{_file_name(name)}-{self._identity[:12]}"
+        return {
+            name: Journal(folder / f"{number}-{_file_name(name)}.csv", name, len(box.lower))
+            for number, (name, (_, box)) in enumerate(self.functions.items(), 1)
+        }
+
+    def sample(self, study: Study) -> dict[str, Samples]:
+        journals, design = self._journals(), study.settings.design
+        designs = {each.id: design.points(each.lower, each.upper) for each in study.problems}
+        points = {name: self.functions[name][1].original(X) for name, X in designs.items()}
+        jobs, wanted = [], 0
+        for name, X in points.items():
+            missing = journals[name].missing(X)
+            wanted += int(missing.sum())
+            lanes = 1 if self.functions[name][0].vectorized else max(1, LANES // len(journals))
+            for lane, rows in enumerate(np.array_split(np.arange(len(X)), lanes)):
+                if missing[rows].any():
+                    jobs.append((self, journals[name], X[rows], lane))
+        file = next(iter(journals.values())).file
+        place = file if len(journals) == 1 else file.parent
+        total = sum(map(len, points.values()))
+        print(
+            f"{counted(wanted, 'evaluation')} to make; {total - wanted:,} of the design's "
+            f"{total:,} are in the journal {place}",
+            file=sys.stderr,
+        )
+        try:
+            outcomes = study.perform("evaluations", _fill, jobs) if jobs else []
+        finally:
+            if not self._source and self._code and (after := object_digest(self.target)):
+                _SAME_CODE[after] = self._code
+        study.engine.evaluations += sum(tried for tried, _ in outcomes)
+        values = {name: journals[name].collect(X) for name, X in points.items()}
+        _account(study, values, [error for _, errors in outcomes for error in errors])
+        study.notes.append(
+            f"Variables were mapped from their bounds to [-5, 5]. The journal is {place}"
+        )
+        signs = {name: (-1) ** each.maximize for name, (each, _) in self.functions.items()}
+        return {name: Samples(X, signs[name] * values[name][None]) for name, X in designs.items()}
+
+
+def _account(study: Study, values: dict[str, np.ndarray], errors: Sequence[str]) -> None:
+    failed = {name: int((~np.isfinite(y)).sum()) for name, y in values.items()}
+    total = sum(map(len, values.values()))
+    if sum(failed.values()) == total:
+        cause = f"it raised {errors[0]}" if errors else "it returned no finite value"
+        raise UsageError(f"every evaluation of {some(list(values))} failed: {cause}")
+    if concerned := [name for name, count in failed.items() if count]:
+        study.notes.append(
+            f"Left out as failed: {counted(sum(failed.values()), 'evaluation')} of {total:,}, "
+            f"of {some(concerned)}."
+        )
+    if errors:
+        study.notes.append(
+            f"{len(errors):,} of them raised an error, and the next run tries them again. The "
+            f"first was {errors[0]}"
+        )
+
+
+@hookimpl
+def register_suites(register: Register) -> None:
+    register("python", Python)
