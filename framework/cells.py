@@ -79,14 +79,17 @@ def _sheet_rows(path: Path) -> tuple[list[Row], list[str]]:
     with path.open("rb") as file:
         book = openpyxl.load_workbook(file, read_only=True, data_only=True)
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        rows: list[Row] = []
         for sheet in sheets:
             sheet.reset_dimensions()
             cells = (["" if v is None else str(v) for v in row] for row in sheet.values)
-            if rows := list(_filled(enumerate(cells, 1))):
-                width = max(len(row) for _, row in rows)
-                notes = [f"only the sheet {sheet.title!r} was read"] * (len(sheets) > 1)
-                return [(line, row + [""] * (width - len(row))) for line, row in rows], notes
-    return [], []
+            rows = list(_filled(enumerate(cells, 1)))
+            # A cover sheet has no two rows of several cells.
+            if sum(sum(map(bool, row)) > 1 for _, row in rows) > 1:
+                break
+    width = max((len(row) for _, row in rows), default=0)
+    notes = [f"only the sheet {sheet.title!r} was read"] if len(sheets) > 1 else []
+    return [(line, row + [""] * (width - len(row))) for line, row in rows], notes
 
 
 def _parquet_rows(path: Path) -> list[Row]:

@@ -29,6 +29,7 @@ def _id_columns(sheet: Sheet) -> list[str]:
         if sheet.is_label(name) and name not in (main, *sheet.unnamed) and len(set(cells)) > 1
         if name.lower() not in NOT_IDS
     ]
+    labels.sort(key=lambda name: not name.lower().startswith(("fid", "func")))
     labels = [main, *labels] if main else labels
     if not labels and (sheet.is_label(first) or sheet.is_text(first)):
         labels = [first] * (first.lower() != "group")
@@ -62,7 +63,7 @@ def feature_frame(
     Where some columns begin with `feature_`, as in Instance Space Analysis, only those count.
     """
     free = [name for name in sheet.columns if name not in taken]
-    marked = [name for name in free if name.lower().startswith("feature_")]
+    marked = [name for name in free if name.lower().startswith(("feature_", "feature "))]
     costs = [] if marked else [name for name in free if RUN_TIME.fullmatch(name)]
     names = marked or [
         name

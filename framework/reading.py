@@ -25,7 +25,8 @@ MISSING = (
 WORDS = dict.fromkeys(MISSING, np.nan) | {"true": 1.0, "false": 0.0}
 DECIMAL_COMMA = re.compile(r"[-+\u2212]?\d*,\d+([eE][-+]?\d+)?")
 DECIMAL_POINT = re.compile(r"[-+\u2212]?\d*\.\d+([eE][-+]?\d+)?")
-THOUSANDS = re.compile(r"[-+\u2212]?[1-9]\d{0,2},\d{3}")
+THOUSANDS = re.compile(r"[-+\u2212]?[1-9]\d{0,2}[,.]\d{3}")
+TOTAL = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
 UNNAMED = re.compile(r"(Unnamed: \d+(\.\d+)?|\.\.\.\d+|__index_level_\d+__)?")
 LABEL = re.compile(
     r"#|(?i:index|idx|id|nr\.?|no\.|row|name|label|level_0|fid|iid|dim|dimension|function|instances?"
@@ -109,15 +110,17 @@ class Sheet:
     def error(self, row: int, name: str, complaint: str) -> UsageError:
         return UsageError(f"{self.path}, line {self.lines[row]}, column {name!r}: {complaint}")
 
-    def labels(self, *names: str) -> list[str]:
-        """Each row's cells in these columns, joined by underscores. None may be empty."""
+    def labels(self, *names: str, default: str | None = None) -> list[str]:
+        """Each row's cells in these columns, joined by underscores. Empty ones need a `default`."""
         columns = []
         for name in names:
             cells = self.columns[name]
-            if "" in cells:
-                raise self.error(cells.index(""), name, "the cell is empty")
+            plain = {cell: unicodedata.normalize("NFC", _unguarded(cell)) for cell in set(cells)}
+            for empty in sorted(plain.keys() & {"", "-"}):
+                if default is None:
+                    raise self.error(cells.index(empty), name, "the cell is empty")
+                plain[empty] = default
             # A spreadsheet or pandas may write the id 3 as 3.0.
-            plain = {cell: _unguarded(cell) for cell in set(cells)}
             if all(re.fullmatch(r"\d+([.,]0)?", cell) for cell in plain):
                 plain = {cell: re.sub(r"[.,]0", "", cell) for cell in plain}
             columns.append(map(plain.__getitem__, cells))
@@ -151,26 +154,38 @@ class Sheet:
 
     @functools.cached_property
     def _decimal_commas(self) -> bool:
-        """Whether the table's commas mark decimals, as no number in it says otherwise."""
-        columns = self.columns.values()
-        if any(any(map(DECIMAL_POINT.fullmatch, cells)) for cells in columns):
-            return False
-        marked = (cell for cells in columns for cell in filter(DECIMAL_COMMA.fullmatch, cells))
-        return self.separator == ";" or not all(map(THOUSANDS.fullmatch, marked))
+        """Whether commas mark decimals. In 1,234 or 1.234 only other cells can tell."""
+        commas, points = (
+            {
+                bool(THOUSANDS.fullmatch(cell))
+                for cells in self.columns.values()
+                for cell in filter(pattern.fullmatch, cells)
+            }
+            for pattern in (DECIMAL_COMMA, DECIMAL_POINT)
+        )
+        if points:
+            return False in points and False in commas
+        return self.separator == ";" or False in commas
 
 
 def _first_row(rows: list[Row]) -> int:
     """Where the table begins, below any titles."""
-    body = [cells for _, cells in rows[-PROBED_ROWS:]]
-    body = body[len(body) // 2 :]
+    body = [cells for _, cells in rows[: -PROBED_ROWS - 1 : -1]]
     width = collections.Counter(map(len, body)).most_common(1)[0][0]
+    body = body[: len(body) // 2 + 1]
     used = {at for cells in body for at, cell in enumerate(cells[:width]) if cell and at}
     for position, (_, cells) in enumerate(rows):
         filled = [cell for cell in cells if cell]
-        if all(at < len(cells) and cells[at] for at in used) or (
-            len(filled) > 1 and all(map(_is_number, filled))
-        ):
-            return position
+        full = all(at < len(cells) and cells[at] for at in used)
+        if not (full or (len(filled) > 1 and all(map(_is_number, filled)))):
+            continue
+        if position and not _is_header(cells, rows[position + 1 :]):
+            # A header that leaves a column unnamed.
+            above = rows[position - 1][1]
+            named = [cell for cell in above if cell]
+            if len(above) >= width and len(named) > 1 and not any(map(_is_number, named)):
+                return position - 1
+        return position
     return 0
 
 
@@ -204,16 +219,20 @@ def read_table(path: Path) -> Sheet:
         notes.append("there is no header row, so the columns are called column1, column2, ...")
     if titles:
         notes.append(f"{counted(len(titles), 'title row')} above line {first_line} passed over")
+    if len(body) > 2 and TOTAL.fullmatch(last := body[-1][1][0]) and last != body[-2][1][0]:
+        notes.append(f"the row {last!r} in line {body.pop()[0]} was passed over")
     if not body:
         raise UsageError(f"{path} has no rows below its header")
-    width = max(at + 1 for at, cell in enumerate(first) if cell) if headed else len(first)
+    width = len(first)
+    needed = max(at + 1 for at, cell in enumerate(first) if cell) if headed else width
     for line, cells in body:
-        if len(cells) < width or any(cells[width:]):
+        if len(cells) < needed or any(cells[width:]):
             raise UsageError(
                 f"{path}, line {line}: {counted(len(cells), 'cell')} ({cells[0][:30]!r}, ...) "
                 f"where line {first_line} has {width}"
             )
-    names = [_unguarded(name) for name in first[:width]] if headed else [""] * width
+        cells += [""] * (width - len(cells))
+    names = [_unguarded(name) for name in first] if headed else [""] * width
     names[0] = names[0].removeprefix("# ")
     columns: dict[str, Sequence[str]] = {}
     unnamed = []

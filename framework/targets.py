@@ -55,12 +55,17 @@ class Target:
             where = "" if by_path else f" in {Path.cwd()} or among the installed packages"
             raise UsageError(f"target: there is no {module}{where}")
         root = file.parents[0 if by_path else module.count(".") + (file.name == "__init__.py")]
-        try:
-            trees = source_trees(file, root) if file.suffix == ".py" else {}
-        except SyntaxError as error:
-            raise UsageError(f"{error.filename}, line {error.lineno}: {error.msg}") from error
-        code = file.read_bytes() + "\0".join(sorted(trees.values())).encode()
-        own = tuple(str(each) for each in trees if by_path or not is_installed(each))
+        if is_installed(file) and not by_path:
+            own: tuple[str, ...] = ()
+            package = sorted((root / module.partition(".")[0]).rglob("*.py"))
+            code = b"".join(each.read_bytes() for each in (file, *package))
+        else:
+            try:
+                trees = source_trees(file, root) if file.suffix == ".py" else {}
+            except SyntaxError as error:
+                raise UsageError(f"{error.filename}, line {error.lineno}: {error.msg}") from error
+            own = tuple(map(str, trees))
+            code = file.read_bytes() + "\0".join(sorted(trees.values())).encode()
         module = "" if by_path else module
         digest = hashlib.sha256(code).hexdigest()
         return cls(str(file), module, name, str(root), own, digest, version)

@@ -99,7 +99,7 @@ def render_page(**content: Any) -> str:
 def headline_text(sections: Mapping[str, Section]) -> str:
     """For the terminal: the headline tables, or the findings if there are none."""
     frames: list[tuple[str, pd.DataFrame]] = [
-        (section.title, item.frame)
+        (section.title, item.frame.dropna(axis="columns", how="all"))
         for section in sections.values()
         for item in section.items
         if isinstance(item, Table) and item.headline

@@ -99,10 +99,13 @@ def _notes(study: Study, grid: pd.DataFrame) -> Iterator[str]:
         yield "With this many problems, every silhouette is estimated from a sample."
     if short := int((grid["clusters"] != grid["k"]).sum()):
         yield f"{counted(short, 'configuration')} did not give k clusters; the grid says why."
-    yield (
-        "V-measure grows with k by chance alone. v_chance is its mean for shuffled labels, and "
-        "adjusted mutual information (AMI) is 0 at that level and 1 for a perfect match."
-    )
+    if len(set(groups_of(study.problems))) == 1:
+        yield "The suite has no groups, so the scores against them are left empty."
+    else:
+        yield (
+            "V-measure grows with k by chance alone. v_chance is its mean for shuffled labels, and "
+            "adjusted mutual information (AMI) is 0 at that level and 1 for a perfect match."
+        )
     yield from (view.preparation.note for view in study.views.values())
 
 
@@ -135,6 +138,9 @@ class Clustering:
         best, matched = _winners(study, groups), _matched(study, groups)
         labels = {view: search.labels for view, search in searches.items()}
         coverage = {view: _coverage(groups, each) for view, each in labels.items()}
+        grouped = len(set(groups)) > 1
+        if not grouped:
+            best["density"] = np.nan
         winners = [
             Table(
                 "best",
@@ -172,8 +178,7 @@ class Clustering:
             items=[
                 *winners,
                 figures.silhouettes(searches),
-                figures.matched_k(matched),
-                figures.coverage(coverage),
+                *([figures.matched_k(matched), figures.coverage(coverage)] if grouped else []),
                 *(Table(*download, shown=False) for download in downloads),
             ],
         )

@@ -71,6 +71,7 @@ class Embedding:
             study.require("partitions")
 
     def analyse(self, study: Study) -> Section:
+        study = study.described
         jobs = [
             (view.scaled, dims, self.perplexity, study.settings.seed)
             for view in study.views.values()

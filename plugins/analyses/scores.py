@@ -56,13 +56,15 @@ def _expected_information(sizes: np.ndarray, other_sizes: np.ndarray) -> float:
 def label_scores(truth: Labels, labels: Labels) -> dict[str, float]:
     """Homogeneity, completeness, V-measure, the V-measure of shuffled labels, and AMI.
 
-    A score that would be 0/0, as against a single class, is NaN.
+    A score that would be 0/0 is NaN, and so is every score against a single class.
     """
     counts = contingency(truth, labels)
     classes, clusters = counts.sum(axis=1), counts.sum(axis=0)
     class_entropy, cluster_entropy = _entropy(classes), _entropy(clusters)
     mean_entropy = (class_entropy + cluster_entropy) / 2
     information = max(2 * mean_entropy - _entropy(counts), 0.0)
+    if len(classes) == 1:
+        class_entropy = cluster_entropy = mean_entropy = np.nan
     expected = _expected_information(classes, clusters)
 
     def ratio(part: float, whole: float) -> float:

@@ -32,11 +32,14 @@ DESCRIPTION, RUNS, FEATURES, FOLDS = (
 def _arff(path: Path, *needed: str) -> pd.DataFrame:
     import arff
 
+    text = read_text(path)
     try:
-        content = arff.loads(read_text(path))
+        content = arff.loads(text)
     except arff.ArffException as error:
         # The library's own wording fails on a line that holds a per cent sign.
         raise UsageError(f"{path}, line {error.line}: bad ARFF ({type(error).__name__})") from error
+    except ValueError as error:
+        raise UsageError(f"{path}: a line of its header is not ARFF") from error
     names = [name for name, _ in content["attributes"]]
     spelling = {name.lower(): name for name in ("instance_id", "repetition", *needed)}
     frame = pd.DataFrame(content["data"], columns=[spelling.get(n.lower(), n) for n in names])

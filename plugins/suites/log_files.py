@@ -135,10 +135,10 @@ def _json_runs(file: Path, log: dict[str, Any], positions: bool) -> Iterator[Log
                 raise UsageError(f"{block.file} is cut off after line {max(block.rows)}")
             yield Logged(
                 files=(file, block.file),
-                optimizer=str(log["algorithm"]["name"]),
-                suite=str(log.get("suite", "")),
-                function=str(log["function_id"]),
-                name=str(log.get("function_name", "")),
+                optimizer=str(log["algorithm"]["name"]).strip(),
+                suite=str(log.get("suite", "")).strip(),
+                function=str(log["function_id"]).removesuffix(".0"),
+                name=str(log.get("function_name", "")).strip(),
                 instance=int(run["instance"]),
                 dim=dim,
                 maximize=log["maximization"] in (True, "true"),

@@ -205,7 +205,7 @@ class Logs:
         names = list(dict.fromkeys(run.optimizer for run in runs))
         yield (
             f"{counted(len(runs), 'run')} of {some(names, 8)} on "
-            f"{counted(len(problems), 'problem')}, of which {known or 'none'} are BBOB's."
+            f"{counted(len(problems), 'problem')} ({known or 'none'} of BBOB)."
         )
         if maximised := dict.fromkeys(p.group for p in problems if "goal" in p.metadata):
             yield f"Maximised: {some(list(maximised), 8)}."

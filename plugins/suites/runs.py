@@ -173,6 +173,12 @@ class RecordedRuns:
         )
         if failed := int((~np.isfinite(table["y"])).sum()):
             yield f"Failed (empty, NaN or infinite): {counted(failed, 'evaluation')}."
+        sizes = table.groupby(list(KEYS[:4])).size().groupby(level=[0, 1])
+        if uneven := int((sizes.transform("max") > sizes.obj).sum()):
+            yield (
+                "Smaller than the optimiser's largest on that problem, and so of no use to views "
+                f"that need whole populations: {counted(uneven, 'generation')}."
+            )
         first = table.groupby(["optimizer", "problem", "run"])["generation"].min()
         if late := int((first > 0).sum()):
             yield f"No start population (generation 0) in {counted(late, 'run')}."

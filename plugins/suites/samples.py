@@ -207,7 +207,7 @@ class SampleTables:
         X = sheet.matrix(variables, ADVICE)
         y = sheet.numbers(objective, "leave a failed evaluation's cell empty, or write NaN")
         group = group or (keys[0] if len(keys) > 1 else None)
-        groups = sheet.labels(group) if group else [NO_GROUP] * len(y)
+        groups = sheet.labels(group, default=NO_GROUP) if group else [NO_GROUP] * len(y)
         described = {key: sheet.labels(key) for key in keys if len(keys) > 1}
         found = []
         for name, rows in parts.items():

@@ -30,7 +30,7 @@ from framework.runs import Performance
 from . import functions as bbob
 from .files import expanded
 
-ALGORITHM = "algo_"
+ALGORITHM = ("algo_", "algo ")
 ADVICE = "leave it out with suite.ignore=, or name it in suite.problem= or suite.group="
 # A repeated worst value this many times the size of any other is taken for a failure marker.
 MARKER_RATIO = 1000
@@ -41,7 +41,7 @@ def _algorithm_columns(sheet: Sheet) -> list[str]:
 
 
 def _results(sheet: Sheet, ids: Sequence[str], columns: Sequence[str]) -> pd.DataFrame:
-    names = [n[len(ALGORITHM) :] if n.lower().startswith(ALGORITHM) else n for n in columns]
+    names = [n[len("algo_") :] if n.lower().startswith(ALGORITHM) else n for n in columns]
     return pd.DataFrame(sheet.matrix(columns), index=list(ids), columns=names)
 
 
@@ -178,9 +178,9 @@ class FeatureTables:
 def _problems(
     sheet: Sheet, ids: Sequence[str], keys: Sequence[str], group: str | None
 ) -> list[Problem]:
-    groups = sheet.labels(group) if group else [NO_GROUP] * len(ids)
+    groups = sheet.labels(group, default=NO_GROUP) if group else [NO_GROUP] * len(ids)
     column = sheet.find("dim", "dimension")
-    dims = sheet.labels(column) if column else ["0"] * len(ids)
+    dims = sheet.labels(column, default="0") if column else ["0"] * len(ids)
     boxes = {dim: bbob.box(int(dim) if dim.isdigit() and len(dim) < 6 else 0) for dim in set(dims)}
     extra = [*(keys if len(keys) > 1 else ()), sheet.find("fold")]
     kept = {n: sheet.labels(n) for n in extra if n and n not in ("problem", "group", column)}

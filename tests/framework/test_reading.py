@@ -1,0 +1,90 @@
+"""The one reader of users' tables."""
+
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from framework import UsageError, read_table
+
+CLEAN = "a,b,y\n1.5,-2,0.25\n3,4.125,1e-3\n5,6,7\n"
+VALUES = [[1.5, -2, 0.25], [3, 4.125, 1e-3], [5, 6, 7]]
+
+
+def read(tmp_path, text):
+    (tmp_path / "t.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+    return read_table(tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", "  "),
+        "# " + CLEAN.replace(",", " "),
+        CLEAN.replace(",", ";").replace(".", ","),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "My results, March\n\n" + CLEAN,
+        "My results,,\nExported,2024,\n,,\n" + CLEAN + ",,\n",
+        CLEAN.replace("\n", "\n\n").replace(",", ", ").upper(),
+        CLEAN.replace("\n", ",\n"),
+        CLEAN + "Total,8.125,7.251\n",
+        CLEAN.replace("-2", "\u22122"),
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
+    sheet = read(tmp_path, text)
+    assert len(sheet.columns) == 3
+    assert sheet.matrix(map(sheet.need, "aby")).tolist() == VALUES
+
+
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_without_a_header_no_row_is_lost(tmp_path, separator):
+    body = CLEAN.partition("\n")[2].replace(",", separator)
+    sheet = read(tmp_path, body.replace(".", ",") if separator == ";" else body)
+    assert sheet.matrix(["column1", "column2", "column3"]).tolist() == VALUES
+    assert "no header row" in sheet.notes[0]
+
+
+def test_the_numbered_header_of_pandas_is_no_row(tmp_path):
+    sheet = read(tmp_path, pd.DataFrame(VALUES).to_csv())
+    assert sheet.matrix("012").tolist() == VALUES
+    assert sheet.is_label("column1")
+
+
+def test_other_formats_keep_every_digit(tmp_path):
+    frame = pd.DataFrame({"id": ["007", "NA"], "v": [1 / 3, np.nan], "n": [1, 2]})
+    frame.to_excel(tmp_path / "t.xlsx", index=False)
+    frame.set_index("id").to_parquet(tmp_path / "t.parquet")
+    (tmp_path / "t.csv.gz").write_bytes(gzip.compress(frame.to_csv(index=False).encode()))
+    for name in ("t.xlsx", "t.parquet", "t.csv.gz"):
+        sheet = read_table(tmp_path / name)
+        assert sheet.labels("id", "n") == ["007_1", "NA_2"]
+        np.testing.assert_array_equal(sheet.numbers("v"), frame["v"])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        ("a,b,y\n", "no rows"),
+        (CLEAN.replace("a", "é").encode("cp1252"), "not UTF-8"),
+        (CLEAN + "1,2", "line 5: 2 cells"),
+        (CLEAN.replace("4.125", "4,125"), "line 3: 4 cells"),
+        (CLEAN.replace(".", ",").replace("5,6,7", "5,1,6,1,7"), "does not name every column"),
+        (CLEAN.replace("y\n", "y\ns,mm,kg\n"), "line 2, column 'a': 's' is text"),
+        (CLEAN.replace("5,6", "5_0,6"), "'5_0' is text"),
+        ('a,b,y\n"1,234",2,3\n4,5,6\n', "decimals or thousands"),
+        ("a;b;y\n1,5;1.234;3\n4;5;6\n", "decimals or thousands"),
+        (CLEAN.replace("b", "a"), "two columns called 'a'"),
+    ],
+)
+def test_what_cannot_be_read_is_named(tmp_path, text, message):
+    with pytest.raises(UsageError, match=message) as caught:
+        sheet = read(tmp_path, text)
+        sheet.matrix(sheet.columns)
+    assert "t.csv" in str(caught.value) and "\n" not in str(caught.value)
