@@ -5,7 +5,6 @@ from .checks import check
 from .contract import LockStepOptimizer, Optimizer
 from .measuring import performance
 from .planning import Entrant, Runs, plan
-from .rehearsal import rehearse
 from .results import Curves, Performance
 from .trajectories import Trajectories
 from .viewing import views_from_runs
@@ -24,6 +23,5 @@ __all__ = [
     "check",
     "performance",
     "plan",
-    "rehearse",
     "views_from_runs",
 ]

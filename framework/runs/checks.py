@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ..errors import UsageError
 from ..wording import some
 from .planning import runs_read
+from .rehearsal import rehearse
 
 if TYPE_CHECKING:
     from ..study import Study
@@ -19,7 +20,8 @@ MOST_STATES = 16 * GIGABYTE
 
 def _check_sizes(study: Study, entrant: Entrant) -> None:
     name, budget = entrant.name, study.settings.budget
-    entrant.check_population()
+    if entrant.population < (least := getattr(entrant.optimizer, "least_population", 1)):
+        raise UsageError(f"{name} needs a population of at least {least}, not {entrant.population}")
     if budget and budget > entrant.budget:
         needed = -(-budget // entrant.population) - 1
         raise UsageError(
@@ -68,3 +70,4 @@ def check(study: Study) -> None:
         _check_states(study, entrant)
         if hasattr(study.optimizers[name], "check"):
             study.optimizers[name].check(study)
+        rehearse(study, entrant)

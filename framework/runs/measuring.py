@@ -12,7 +12,7 @@ import numpy as np
 from ..wording import counted
 from .checks import check
 from .planning import Entrant, Runs
-from .rehearsal import seed_notes
+from .rehearsal import rehearse
 from .results import Curves, Performance
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def _notes(study: Study, entrant: Entrant, events: collections.Counter[str]) -> 
         f"In {events[event]:,} of {total}, {entrant.name} {clause.format(budget=entrant.budget)}."
         for event, clause in EVENTS.items()
         if events[event]
-    ] + (seed_notes(study, entrant) if hasattr(entrant.optimizer, "solve") else [])
+    ] + rehearse(study, entrant)
 
 
 def _at(study: Study, budget: int) -> Performance:

@@ -47,12 +47,6 @@ class Entrant:
         """The evaluations allowed to each run."""
         return self.population * (self.generations + 1)
 
-    def check_population(self) -> None:
-        if self.population < (least := getattr(self.optimizer, "least_population", 1)):
-            raise UsageError(
-                f"{self.name} needs a population of at least {least}, not {self.population}"
-            )
-
     def numbers(self, dim: int) -> int:
         """How many numbers record one run of every member on one problem."""
         return len(self.members) * self.budget * (dim + 1)

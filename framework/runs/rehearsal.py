@@ -1,72 +1,79 @@
-"""Short runs on a toy function, which show an optimiser's faults at no cost in evaluations."""
+"""The beginning of a run on a toy function, which shows faults at no cost in evaluations."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-import attrs
 import numpy as np
 
 from ..data import Problem
 from ..errors import UsageError
-from .batch import Batch
+from .batch import Batch, Stop
 from .job import RunError, drive, latin_hypercube
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from ..cache import Arrays
     from ..study import Study
     from .planning import Entrant
 
-GENERATIONS = 3
+GENERATIONS, LEAST_EVALUATIONS = 4, 100
 
 
-@attrs.frozen
 class Bowl:
-    """A quadratic in one box."""
+    """A quadratic whose optimum lies off the centre of the box."""
 
-    problem: Problem
+    def __init__(self, lower: tuple[float, ...], upper: tuple[float, ...]) -> None:
+        self.problem = Problem(id="a toy function", group="", lower=lower, upper=upper)
+        self.centre = np.average([lower, upper], axis=0, weights=(2, 1))
 
     def problems(self) -> list[Problem]:
         return [self.problem]
 
     def evaluate(self, problems: Sequence[Problem], X: np.ndarray) -> np.ndarray:
-        centre = np.average([self.problem.lower, self.problem.upper], axis=0, weights=(2, 1))
-        return np.square(X - centre).sum(axis=1)[None]
+        return np.square(X - self.centre).sum(axis=1)[None]
 
 
-def _points(study: Study, entrant: Entrant, seed: int) -> np.ndarray:
-    """What the optimiser evaluates with that seed, always from the same start population."""
-    box = study.problems[0]
-    toy = Problem(id="a toy function", group="", lower=box.lower, upper=box.upper)
-    start = latin_hypercube(toy, entrant.population, np.random.default_rng(0))
-    members = len(entrant.members)
-    batch = Batch(Bowl(toy), [toy], start[None], [seed], GENERATIONS, members)
+class Opening(Batch):
+    """Announces the whole budget, so that schedules are the real ones, and stops early."""
+
+    def evaluate(self, X: ArrayLike) -> np.ndarray:
+        if self.budget - self.remaining >= max(GENERATIONS * self.population, LEAST_EVALUATIONS):
+            self.cut_off = True
+            raise Stop
+        return super().evaluate(X)
+
+
+def _rehearsal_job(
+    optimizer: Any, box: tuple[tuple[float, ...], ...], population: int, generations: int
+) -> Arrays:
+    bowl, points = Bowl(*box), []
+    start = latin_hypercube(bowl.problem, population, np.random.default_rng(0))
+    for seed in (1, 1, 2):
+        batch = Opening(bowl, bowl.problems(), start[None], [seed], generations)
+        drive(optimizer, batch)
+        points.append(batch.X[:, : batch.budget - batch.remaining].copy())
+    return {
+        "repeatable": np.array(np.array_equal(points[0], points[1])),
+        "seeded": np.array(not np.array_equal(points[0], points[2])),
+    }
+
+
+def rehearse(study: Study, entrant: Entrant) -> list[str]:
+    """Refuse an optimiser that fails at once; return a sentence if it ignores its seed."""
+    if hasattr(entrant.optimizer, "advance"):
+        return []
+    box = study.problems[0].lower, study.problems[0].upper
+    job = (entrant.optimizer, box, entrant.population, entrant.generations)
     try:
-        drive(entrant.optimizer, batch)
+        [found] = study.compute(f"trial of {entrant.name}", _rehearsal_job, [job])
     except RunError as error:
         raise UsageError(f"optimizer {entrant.name} cannot run: {error}") from error
-    return batch.X[:, : batch.budget - batch.remaining]
-
-
-def rehearse(study: Study, optimizer: Any) -> None:
-    """Raise `UsageError` if this optimiser of the study fails on a toy function."""
-    for name, entrant in study.runs.entrants.items():
-        if study.optimizers[name] is optimizer:
-            entrant.check_population()
-            _points(study, entrant, seed=1)
-
-
-def seed_notes(study: Study, entrant: Entrant) -> list[str]:
-    """A sentence for the report, if the seed does not decide the optimiser's course."""
-    first, again, other = (_points(study, entrant, seed) for seed in (1, 1, 2))
-    if not np.array_equal(first, again):
-        return [
-            f"{entrant.name} ignores its seed: on a toy function, two runs with the same seed "
-            "differed, so its results cannot be repeated."
-        ]
-    if np.array_equal(first, other):
-        return [
-            f"{entrant.name} ignores its seed: on a toy function, two seeds gave the same run, so "
-            "its runs differ by their start populations at most."
-        ]
+    opening = f"{entrant.name} ignores its seed: on a toy function, two runs with"
+    if not found["repeatable"]:
+        return [f"{opening} the same seed differed, so its results cannot be repeated."]
+    if not found["seeded"]:
+        return [f"{opening} different seeds and the same start population began alike."]
     return []

@@ -61,7 +61,7 @@ def _reliability(performance: Performance, winners: Winners, seed: int) -> dict[
     return {
         "evaluations": performance.budget or np.nan,
         "problems": len(labels),
-        "commonest": performance.optimizers[shares.argmax()],
+        "commonest": performance.optimizers[int(shares.argmax())],
         "share": shares.max(),
         "entropy": float(sum(share * np.log(1 / share) for share in shares if share)),
         "tied": int(winners.tied.sum()),

@@ -33,10 +33,9 @@ def shares(portfolio: str, optimizers: Sequence[str], table: pd.DataFrame) -> Fi
         axis.set(title=f"{plain(view)}, k = {len(matrix)}", xlim=(0, edges[-1]), ylim=(0, 1))
     figure.supxlabel("problems, by cluster", fontsize="medium")
     figure.supylabel("share of wins", fontsize="medium")
+    labels = [plain(name.removeprefix(f"{portfolio}.")) for name in optimizers]
     handles = [areas[name] for name in optimizers]
-    figure.legend(
-        handles, map(plain, optimizers), loc="outside upper center", ncols=5, fontsize=7.5
-    )
+    figure.legend(handles, labels, loc="outside upper center", ncols=5, fontsize=7.5)
     return Figure(
         f"shares_{portfolio}",
         figure,

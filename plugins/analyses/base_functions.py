@@ -37,6 +37,15 @@ class BaseFunctions:
         """How many problems contain each function."""
         return self.members.getnnz(axis=1)
 
+    @property
+    def least_p_value(self) -> float:
+        """That of winning as many problems as can be had without sharing a function.
+
+        Without this bound, winning everywhere has no spread and is certain on any two functions.
+        """
+        disjoint = len(self.names) * self.members.shape[1] / self.members.nnz
+        return 2 ** (1 - disjoint)
+
     def means(self, values: np.ndarray) -> np.ndarray:
         """For each function, the mean of (problems, k) values over the problems that contain it."""
         return self.members @ values / self.sizes[:, None]
@@ -60,19 +69,14 @@ class BaseFunctions:
         return values.mean() - margin, values.mean() + margin
 
     def p_value(self, differences: np.ndarray) -> float:
-        """Two-sided, for a mean of zero.
-
-        Winning everywhere has no spread, so p is never put below that of winning every one of the
-        problems that can be had without sharing a function.
-        """
+        """Two-sided, for a mean of zero, and never below `least_p_value`."""
         from scipy.stats import t
 
         mean, error = abs(differences.mean()), self.standard_error(differences)
         if np.isnan(error) or mean == 0:
             return 1.0
-        disjoint = len(self.names) * len(differences) / self.members.nnz
         student = 2 * t.sf(mean / error, len(self.names) - 1) if error else 0.0
-        return float(min(1, max(student, 2 ** (1 - disjoint))))
+        return float(max(student, self.least_p_value))
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

@@ -60,10 +60,13 @@ def _leader(summary: pd.DataFrame, tests: pd.DataFrame, ranking: Ranking) -> str
     a, b = tests["optimizer_a"] == name, tests["optimizer_b"] == name
     beaten = tests["different"] & ((a & (tests["a_wins"] > 0.5)) | (b & (tests["a_wins"] < 0.5)))
     rivals = tests["optimizer_b"].where(a, tests["optimizer_a"])[(a | b) & ~beaten].tolist()
-    verdict = f"is not shown to beat {some(rivals, 5)}" if rivals else "beats every other"
+    shown = f"is not shown to beat {some(rivals, 5)}" if rivals else "beats every other"
+    verdict = f"Tested over {functions}, it {shown}."
+    if len(tests) * ranking.functions.least_p_value > ranking.alpha:
+        verdict = f"With only {functions}, no test could tell these optimisers apart."
     return (
         f"{name} ranks first (mean rank {best['mean_rank']:.2f} of {len(summary)}) and wins "
-        f"{best['win_share']:.0%} of the problems. Tested over {functions}, it {verdict}."
+        f"{best['win_share']:.0%} of the problems. {verdict}"
     )
 
 

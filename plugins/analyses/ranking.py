@@ -83,7 +83,7 @@ def virtual_best(measure: Measure, problems: Sequence[Problem], alpha: float) ->
     rows = []
     splits = {"the same runs": [(whole, whole)], "other runs": [(even, odd), (odd, even)]}
     for scored_on, pairs in splits.items():
-        kept = ~np.isnan(pairs).any(axis=(0, 1, 3))
+        kept = ~np.isnan(np.sum(pairs, axis=(0, 1, 3)))
         if kept.any():
             single, virtual = np.mean([_chosen(a[kept], b[kept]) for a, b in pairs], axis=0)
             functions = BaseFunctions.of(list(itertools.compress(problems, kept)))

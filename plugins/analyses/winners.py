@@ -38,12 +38,12 @@ def pick_winners(performance: Performance, seed: int, runs: slice = slice(None))
         leading = values == values.min(axis=1, keepdims=True)
         undecided[judged] = leading.sum(axis=1) > 1
     winners.labels[judged] = leading.argmax(axis=1)
-    for row, candidates in zip(np.flatnonzero(judged), leading, strict=True):
+    for row, candidates in zip(np.flatnonzero(judged).tolist(), leading, strict=True):
         if winners.drawn[row]:
             draw = (seed, "tie", runs.start, performance.problems[row].id)
             lots = {
                 column: derive_seed(*draw, performance.optimizers[column])
-                for column in np.flatnonzero(candidates)
+                for column in np.flatnonzero(candidates).tolist()
             }
             winners.labels[row] = min(lots, key=lots.__getitem__)
     return winners

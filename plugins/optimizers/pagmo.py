@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from framework import Study, UsageError, one_of, within
-from framework.runs import Run, rehearse
+from framework.runs import Run
 
 from .options import RunOptions
 
@@ -143,7 +143,6 @@ class Adapter(RunOptions):
             raise UsageError(
                 f"pygmo's {name} has no option {unknown[0]!r}; choose from: {', '.join(known)}"
             )
-        rehearse(study, self)
 
     def solve(self, run: Run) -> None:
         import pygmo

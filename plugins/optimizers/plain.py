@@ -11,8 +11,8 @@ from typing import Any
 import attrs
 import numpy as np
 
-from framework import Study, UsageError, fingerprint, some
-from framework.runs import Run, rehearse
+from framework import UsageError, fingerprint, some
+from framework.runs import Run
 
 from .options import RunOptions
 
@@ -111,6 +111,3 @@ class Python(RunOptions):
             wanted=_offered_to(function, self.options),
             options=self.options,
         )
-
-    def check(self, study: Study) -> None:
-        rehearse(study, self)

@@ -43,7 +43,7 @@ def test_generations_are_rebuilt_from_single_calls():
     [
         ("np.random.default_rng(seed)", 0, []),
         ("np.random.default_rng()", 0, ["same seed differed"]),
-        ("np.random.default_rng(42)", 0, ["two seeds gave the same run"]),
+        ("np.random.default_rng(42)", 0, ["different seeds"]),
         ("np.random.default_rng(seed)", 1, ["cut off"]),
     ],
 )
