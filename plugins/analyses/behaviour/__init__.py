@@ -1,0 +1,202 @@
+"""Whether optimisers behave differently, after Muñoz, "Examining Algorithm Behavior using
+Recurrence Quantification and Landscape Analyses" (2022).
+"""
+
+import itertools
+from collections.abc import Iterator
+from typing import ClassVar
+
+import attrs
+import numpy as np
+import pandas as pd
+
+from framework import (
+    Figure,
+    Register,
+    Section,
+    Study,
+    Table,
+    UsageError,
+    derive_seed,
+    hookimpl,
+    some,
+    within,
+)
+
+from . import figures, findings, hypotheses, landscape, paper, verdict
+from .hypotheses import Groups, Testing
+from .sets import RunSets, check_sizes, run_representation
+from .space import Space
+
+PAPERS_PROBLEMS = ("f2_i1", "f7_i1", "f23_i1")
+MOST_DRAWN = 6
+LEAST_MARKS = 4
+
+
+@attrs.frozen
+class Finding:
+    text: str
+
+
+Part = Finding | Table | Figure | str
+"""A piece of the section; plain text is a note."""
+
+
+@attrs.frozen(kw_only=True)
+class Behaviour(Testing):
+    """Whether optimisers behave differently: recurrence plots, a map, four tests and a verdict.
+
+    `representation` names the features of runs, and `problems` those whose plots are drawn. Two
+    optimisers are equivalent if they are under `margin` times as far apart as each is from itself.
+    """
+
+    needs: ClassVar[tuple[str, ...]] = ("runs", "views")
+
+    representation: str = "rqa"
+    problems: tuple[str, ...] = attrs.field(default=(), converter=tuple)
+    margin: float = attrs.field(default=verdict.MARGIN, validator=within(1))
+    perplexity: float = attrs.field(default=30.0, validator=within(1))
+
+    def check(self, study: Study) -> None:
+        study.require("runs")
+        check_sizes(study, run_representation(study, self.representation))
+        ids = [problem.id for problem in study.problems]
+        if unknown := [each for each in self.problems if each not in ids]:
+            raise UsageError(f"the suite has no problem {unknown[0]!r}; it has {some(ids)}")
+        if len(self.problems) > MOST_DRAWN:
+            raise UsageError(f"problems lists at most {MOST_DRAWN} to draw")
+
+    def analyse(self, study: Study) -> Section:
+        ids = [problem.id for problem in study.problems]
+        usual = PAPERS_PROBLEMS if set(PAPERS_PROBLEMS) <= set(ids) else hypotheses.evenly(ids, 3)
+        drawn = self.problems or usual
+        sets = RunSets.of(study, self.representation, keep=drawn)
+        parts = [*sets.notes, *self._verdicts(sets), *self._in_space(sets)]
+        if problems := [each for each in sets.problems if each.id in drawn]:
+            parts.append(figures.distance_matrices(sets, problems))
+            parts += figures.recurrence_plots(sets, problems if self.problems else problems[-1:])
+        return Section(
+            title="Behaviour",
+            findings=[part.text for part in parts if isinstance(part, Finding)],
+            notes=[part for part in parts if isinstance(part, str)],
+            items=[part for part in parts if isinstance(part, Table | Figure)],
+        )
+
+    def _verdicts(self, sets: RunSets) -> Iterator[Part]:
+        if len(sets.numbers) < 2:
+            yield "The verdicts and Hypothesis 1 are left out: they need two runs on each problem."
+            return
+        if len(sets.optimizers) < 2:
+            yield "The verdicts and Hypotheses 3 and 4 are left out: they need two optimisers."
+            return
+        pairs = itertools.combinations(sets.optimizers, 2)
+        table = verdict.verdicts(sets.halves(canonical=True), pairs, self.alpha, self.margin)
+        told = table
+        if len(table) > findings.MOST_LISTED:
+            told = table.nsmallest(3, "ratio")
+            tally = [f"{count} {name}" for name, count in table["verdict"].value_counts().items()]
+            yield Finding(f"The pairs of optimisers are {some(tally)}. The closest follow.")
+        for _, row in told.iterrows():
+            yield Finding(verdict.sentence(row, self.alpha, self.margin))
+        yield verdict.explanation(self.margin)
+        if sets.study.settings.shared_starts:
+            yield (
+                "With shared_starts every problem has the same start populations and seeds. So "
+                "problems are not independent, intervals are too narrow, and Hypothesis 1 compares "
+                "two fixed sets of seeds."
+            )
+        yield Table("verdicts", table, "One verdict for each pair of optimisers.", headline=True)
+        labels = list(map(hypotheses.subject, table["optimizer_a"], table["optimizer_b"]))
+        yield figures.ratios("verdicts", table, labels, self.margin, "The verdicts.")
+
+    def _in_space(self, sets: RunSets) -> Iterator[Part]:
+        if len(sets.optimizers) * len(sets.problems) < LEAST_MARKS:
+            yield (
+                "The behavioural space and the four hypotheses are left out: they need at least "
+                f"{LEAST_MARKS} combinations of an optimiser and a problem."
+            )
+            return
+        space = Space.of(sets.study, [sets.whole()], self.perplexity, self.representation)
+        groups, best = Groups.of(sets.problems, self.most_groups), space.best_measures()
+        yield from (space.note, *groups.notes)
+        yield figures.by_optimizer(space)
+        yield figures.by_measure(space, best)
+        if len(groups.rows) > 1:
+            yield figures.by_group(space, {name: groups.rows[name] for name in groups.crossed})
+        if groups.rows:
+            yield from self._tests(sets, space, groups)
+        marks = {
+            "optimizer": np.repeat(sets.optimizers, len(sets.problems)),
+            "problem": [problem.id for problem in sets.problems] * len(sets.optimizers),
+            "group": [problem.group for problem in sets.problems] * len(sets.optimizers),
+        }
+        scores = {f"pc{axis + 1}": each.T.ravel() for axis, each in enumerate(space.scores[0].T)}
+        coordinates = pd.DataFrame(marks | scores | space.axes)
+        yield Table(
+            "space", coordinates, "Each mark's components and place on the map.", shown=False
+        )
+        yield Table("measures", best, "The feature that best explains each axis.", shown=False)
+
+    def _tests(self, sets: RunSets, space: Space, groups: Groups) -> Iterator[Part]:
+        study, halves = sets.study, None
+        if len(sets.numbers) > 1:
+            halves = Space.of(study, sets.halves(), self.perplexity, self.representation)
+        tests = hypotheses.run_tests(study, space, halves, groups, self)
+        if tests.empty:
+            return
+        both = hypotheses.side_by_side(tests)
+        counts = hypotheses.counts(both)
+        yield from map(Finding, findings.of_tests(counts))
+        yield findings.methods(self)
+        yield from hypotheses.power_notes(tests, self)
+        if paper.is_papers_study(study, self.representation, self.alpha):
+            counts = paper.beside_paper(counts)
+        caption = "The comparisons found different by each method, and by it alone."
+        yield Table("counts", counts, caption, headline=True)
+        if len(groups.rows) > 1:
+            seed = derive_seed(study.settings.seed, "shares")
+            shares = hypotheses.explained_shares(space, groups, self.alpha, seed)
+            yield Finding(findings.of_shares(shares))
+            caption = "The share of each optimiser's behavioural variance that the group explains."
+            yield Table("variance", shares, caption)
+            yield figures.not_told_apart(both, groups)
+        if halves:
+            first = both[both["hypothesis"] == 1].rename(columns={"group_a": "group"})
+            wide = first.pivot(index="group", columns="optimizer_a", values="p_manova")
+            wide = wide.loc[list(groups.rows), sets.optimizers].rename_axis(columns=None)
+            caption = "Hypothesis 1 by the paper's method: MANOVA's p-values for set A against B."
+            yield Table("hypothesis_1", wide.reset_index(allow_duplicates=True), caption)
+        split = both[(both["manova"] == "different") != (both["permutation"] == "different")]
+        caption = "Where only one method finds a difference."
+        yield Table("disagreements", split, caption, shown=not split.empty)
+        yield from self._landscape(sets, tests, groups)
+        yield Table("tests", tests.drop(columns="least_p"), "Every test.", shown=False)
+
+    def _landscape(self, sets: RunSets, tests: pd.DataFrame, groups: Groups) -> Iterator[Part]:
+        study = sets.study
+        others = {
+            name: each
+            for name, each in study.representations.items()
+            if getattr(each, "needs", "") != "runs"
+        }
+        if not others or len(groups.rows) < 2:
+            need = "two groups" if others else "a representation made from samples, such as munoz"
+            yield f"The tests of landscape features are left out: they need {need}."
+            return
+        views = study.derive(representations=others).views
+        features = pd.concat(
+            [view.frame.add_prefix(f"{name}." * (len(views) > 1)) for name, view in views.items()],
+            axis=1,
+        ).loc[[problem.id for problem in sets.problems]]
+        yield from landscape.papers_follow_ups(tests, features, groups, self)
+        table = landscape.associations(tests, features, groups, self, study.settings.seed)
+        yield Finding(findings.of_associations(table, self.alpha))
+        caption = (
+            "Rank correlations of landscape features with effect sizes, tested by permutation."
+        )
+        yield Table("landscape_permutation", table, caption, shown=False)
+
+
+@hookimpl
+def register_analyses(register: Register) -> None:
+    register("behaviour", Behaviour)

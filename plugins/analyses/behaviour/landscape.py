@@ -1,0 +1,128 @@
+"""Which landscape features go with the tests' outcomes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from framework import Table, derive_rng, some
+
+from .hypotheses import KEYS, Groups, Testing, subject
+from .statistics import BLOCK_NUMBERS, TIE, adjusted
+
+CAPTIONS = {
+    1: "p-values of t-tests between the co-located groups' problems and the rest",
+    2: "the share of co-located pairs of groups between which a t-test finds no difference",
+}
+
+
+def moments(frames: list[pd.DataFrame]) -> np.ndarray:
+    """Means, deviations and counts, by frame and feature."""
+    return np.array([[each.mean(), each.std(), each.count()] for each in frames]).swapaxes(0, 1)
+
+
+def t_tests(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Two-sided p-values with pooled variance, from `moments`. Equal means give 1."""
+    from scipy.stats import ttest_ind_from_stats
+
+    with np.errstate(all="ignore"):
+        p = ttest_ind_from_stats(*first, *second).pvalue
+    return np.where(first[0] == second[0], 1.0, p)
+
+
+def _papers_column(
+    rows: pd.DataFrame, features: pd.DataFrame, groups: Groups, alpha: float
+) -> np.ndarray | None:
+    together = rows[rows["p_value"] >= alpha]
+    if together.empty:
+        return None
+    if rows["hypothesis"].iloc[0] in (1, 3):
+        apart = rows[rows["p_value"] < alpha]
+        if apart.empty:
+            return None
+        sides = [np.concatenate([groups.rows[g] for g in s["group_a"]]) for s in (together, apart)]
+        return t_tests(*moments([features.iloc[side] for side in sides]).swapaxes(0, 1))
+    each = moments([features.iloc[groups.rows[name]] for name in groups.crossed])
+    a, b = (pd.Index(groups.crossed).get_indexer(together[side]) for side in KEYS[3:])
+    p = t_tests(each[:, a], each[:, b])
+    return pd.DataFrame(np.where(np.isnan(p), np.nan, p >= alpha)).mean().to_numpy()
+
+
+def papers_follow_ups(
+    tests: pd.DataFrame, features: pd.DataFrame, groups: Groups, testing: Testing
+) -> Iterator[Table | str]:
+    """The paper's Tables 1b and 2 for each hypothesis, and a sentence for each part left out."""
+    for hypothesis, part in tests[tests["method"] == "manova"].groupby("hypothesis"):
+        found = {
+            subject(*pair): _papers_column(rows, features, groups, testing.alpha)
+            for pair, rows in part.groupby(KEYS[1:3], sort=False)
+        }
+        table = pd.DataFrame({name: each for name, each in found.items() if each is not None})
+        split = hypothesis in (1, 3)
+        if skipped := [name for name in found if name not in table]:
+            why = "all groups or none are" if split else "no pair of groups is"
+            yield (f"Hypothesis {hypothesis} has no t-tests for {some(skipped)}: {why} co-located.")
+        if not table.empty:
+            marks = table < testing.alpha if split else table > testing.flag_share
+            rule = f"p < {testing.alpha:g}" if split else f"over {testing.flag_share:.0%}"
+            flagged = [", ".join(table.columns[row]) for row in marks.to_numpy()]
+            table.insert(0, "feature", features.columns, allow_duplicates=True)
+            table.insert(table.shape[1], "flagged", flagged, allow_duplicates=True)
+            yield Table(
+                f"landscape_{hypothesis}",
+                table,
+                f"Hypothesis {hypothesis} by the paper's method: {CAPTIONS[2 - split]}. "
+                f"Flagged: {rule}.",
+                shown=hypothesis <= 2,
+            )
+
+
+def _unit_ranks(values: pd.DataFrame) -> np.ndarray:
+    """Columns whose products are Spearman's correlations; NaN if constant or incomplete."""
+    ranks = values.rank().to_numpy()
+    ranks = ranks - ranks.mean(axis=0)
+    with np.errstate(invalid="ignore"):
+        return ranks / np.linalg.norm(ranks, axis=0)
+
+
+def association(
+    rows: pd.DataFrame, means: pd.DataFrame, permutations: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each feature's rank correlation with the effect sizes, and its p-value.
+
+    The effect within a group meets the group's mean, and that between two groups the gap between
+    their means' ranks (a Mantel test). Groups are permuted, as their problems are not independent.
+    """
+    means = means.loc[pd.unique(rows[KEYS[3:]].to_numpy().ravel())].rank()
+    a, b = (means.index.get_indexer(rows[side]) for side in KEYS[3:])
+    ranks = means.to_numpy()
+    features = _unit_ranks(pd.DataFrame(ranks[a] if (a == b).all() else abs(ranks[a] - ranks[b])))
+    effects = np.zeros((len(means), len(means)))
+    effects[b, a] = effects[a, b] = _unit_ranks(rows[["effect"]])[:, 0]
+    observed = effects[a, b] @ features
+    extreme, block = np.zeros(len(observed)), max(BLOCK_NUMBERS // len(a), 1)
+    for first in range(0, permutations, block):
+        orders = np.tile(np.arange(len(means)), (min(block, permutations - first), 1))
+        orders = rng.permuted(orders, axis=1)
+        shuffled = effects[orders[:, a], orders[:, b]] @ features
+        extreme += (np.abs(shuffled) >= np.abs(observed) * TIE).sum(axis=0)
+    return observed, np.where(np.isnan(observed), np.nan, (1 + extreme) / (1 + permutations))
+
+
+def associations(
+    tests: pd.DataFrame, features: pd.DataFrame, groups: Groups, testing: Testing, seed: int
+) -> pd.DataFrame:
+    """`association` for each hypothesis and its optimisers, corrected within each hypothesis."""
+    means = pd.DataFrame({name: features.iloc[rows].mean() for name, rows in groups.rows.items()}).T
+    parts = []
+    for key, rows in tests[tests["method"] == "permutation"].groupby(KEYS[:3], sort=False):
+        found = association(rows, means, testing.permutations, derive_rng(seed, "landscape", *key))
+        columns = (*KEYS[:3], "feature", "correlation", "p_value")
+        parts.append(
+            pd.DataFrame(dict(zip(columns, (*key, features.columns, *found), strict=True)))
+        )
+    table = pd.concat(parts, ignore_index=True)
+    table["p_adjusted"] = table.groupby("hypothesis")["p_value"].transform(
+        lambda p: adjusted(p.to_numpy(), testing.correction)
+    )
+    return table

@@ -1,0 +1,22 @@
+"""The landscape features of Muñoz's behaviour study; docs/methods/behaviour.md defines each."""
+
+import attrs
+
+from framework import Design, Features, Register, Samples, hookimpl
+
+
+@attrs.frozen(kw_only=True)
+class Munoz:
+    """The 31 landscape features of Muñoz and Smith-Miles, on a shared design of 2,000 points."""
+
+    design: Design = attrs.field(default=Design(size=2000))
+
+    def describe(self, samples: Samples) -> Features:
+        from .features import describe
+
+        return describe(samples)
+
+
+@hookimpl
+def register_representations(register: Register) -> None:
+    register("munoz", Munoz)

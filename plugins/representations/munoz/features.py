@@ -1,0 +1,204 @@
+"""The 31 features, from raw x and y."""
+
+import itertools
+import math
+
+import numpy as np
+from scipy.spatial.distance import cdist, pdist
+from scipy.special import entr
+from sklearn import config_context
+from sklearn.model_selection import StratifiedKFold
+from sklearn.tree import DecisionTreeClassifier
+
+from framework import Features, Samples, UsageError
+
+from ..ela.batch import Batch, Columns, correlation
+from ..ela.distribution import kernel_density, shape_moments
+from ..ela.information import information_features
+from ..ela.level_sets import FOLDS, discriminant_errors, whiten
+from ..ela.regression import (
+    MAX_MODEL_CELLS,
+    ZERO_COEFFICIENT,
+    adjusted,
+    least_squares,
+    model_matrix,
+)
+
+LEVELS = (10, 25, 50)
+NAMES = (
+    "fdc", "disp_01", "r2_l", "r2_li", "r2_q", "r2_qi", "beta_min", "beta_max", "cn",
+    "h_y", "xi_1", "xi_2", "xi_n", "skewness", "kurtosis", "h_max", "eps_max", "m0",
+    *(f"{name}_{level}" for level in LEVELS for name in ("el", "eq", "et", "lq")),
+    "pks",
+)  # fmt: skip
+POINTS_PER_CELL = 5
+PEAK_MASS = 0.01
+LEAST_EPSILON = 1e-5
+
+
+def _distances(batch: Batch) -> Columns:
+    """Fitness-distance correlation (Jones and Forrest) and dispersion (Lunacek and Whitley)."""
+    points = batch.neighbourhood.axes.T
+    best = np.argsort(batch.raw, axis=1, kind="stable")[:, : max(math.ceil(len(points) / 100), 2)]
+    diagonal = np.linalg.norm(np.ptp(points, axis=0))
+    return {
+        "fdc": correlation(batch.unit, cdist(points[best[:, 0]], points)),
+        "disp_01": np.array([pdist(points[rows]).mean() for rows in best]) / diagonal,
+    }
+
+
+def _models(batch: Batch) -> Columns:
+    U, _, sd = batch.standardised
+    n, d = U.shape
+    pairs = d * (d - 1) // 2
+    columns: Columns = {}
+    for model, terms in {"l": d, "li": d + pairs, "q": 2 * d, "qi": 2 * d + pairs}.items():
+        if n <= terms + 1:
+            batch.explain(f"the model {model.upper()} needs at least {terms + 2} points")
+            continue
+        if n * terms > MAX_MODEL_CELLS:
+            raise UsageError(
+                f"munoz takes at most {MAX_MODEL_CELLS // terms:,} points in {d} dimensions"
+            )
+        matrix = model_matrix(U, squares=False, interactions="i" in model)
+        fit = least_squares(np.hstack([matrix, U**2]) if "q" in model else matrix, batch.unit)
+        columns[f"r2_{model}"] = adjusted(fit.r2, n, terms)
+        if "i" in model:
+            continue
+        if fit.slopes is None:
+            batch.explain(f"the terms of the model {model.upper()} are collinear")
+        elif model == "l":
+            sizes = np.abs(fit.slopes) / sd * batch.span[:, None]
+            columns |= {"beta_min": sizes.min(axis=1), "beta_max": sizes.max(axis=1)}
+        else:
+            curvatures = np.abs(fit.slopes[:, d:])
+            sizes = curvatures / (sd / sd.max()) ** 2
+            flat = curvatures.max(axis=1) < ZERO_COEFFICIENT
+            columns["cn"] = batch.unless(flat, "y has no curvature", sizes.min(1) / sizes.max(1))
+    return columns
+
+
+def _entropy(codes: np.ndarray) -> float:
+    return entr(np.bincount(codes) / len(codes)).sum()
+
+
+def _quantile_bins(values: np.ndarray, bins: int) -> np.ndarray:
+    """Each value's bin; a value on an edge falls in the bin below it."""
+    return np.searchsorted(np.quantile(values, np.arange(1, bins) / bins), values)
+
+
+def _significance(batch: Batch, order: int) -> np.ndarray:
+    """The mean over subsets S of `order` variables of I(X_S; Y) / H(Y) (Seo and Moon)."""
+    n, d = batch.X.shape
+    bins = max(2, int((n / POINTS_PER_CELL) ** (1 / (order + 1)) + 1e-9))
+    x = np.column_stack([_quantile_bins(axis, bins) for axis in batch.X.T])
+    ys = [_quantile_bins(y, bins) for y in batch.raw]
+    conditional = np.zeros(len(ys))
+    for subset in itertools.combinations(range(d), order):
+        cells = np.unique(x[:, subset], axis=0, return_inverse=True)[1].ravel()
+        conditional += np.array([_entropy(cells * bins + y) for y in ys]) - _entropy(cells)
+    entropy = np.array([_entropy(y) for y in ys])
+    significance = 1 - conditional / math.comb(d, order) / entropy
+    return batch.unless(entropy == 0, "y's quantiles coincide", significance)
+
+
+def _entropies(batch: Batch) -> Columns:
+    n, d = batch.X.shape
+    bins = math.ceil(math.sqrt(n))
+    codes = np.minimum((batch.unit * bins).astype(int), bins - 1)
+    columns: Columns = {"h_y": np.array([_entropy(y) for y in codes]) + np.log(batch.span / bins)}
+    for name, order in {"xi_1": 1, "xi_2": 2, "xi_n": d}.items():
+        if order <= d:
+            columns[name] = _significance(batch, order)
+        else:
+            batch.explain(f"{name} needs {order} variables")
+    return columns
+
+
+def _distribution(batch: Batch) -> Columns:
+    n = len(batch.X)
+    skewness, excess = shape_moments(batch.unit)
+    peaks = []
+    for density in kernel_density(np.sort(batch.unit, axis=1))[1]:
+        inner = density[1:-1]
+        minima = np.flatnonzero((inner < density[:-2]) & (inner <= density[2:])) + 1
+        masses = np.add.reduceat(density, np.append(0, minima)) / density.sum()
+        peaks.append(np.count_nonzero(masses > PEAK_MASS))
+    # `shape_moments` divides the variance by n - 1, and these features by n.
+    return {
+        "skewness": skewness * (n / (n - 1)) ** 1.5,
+        "kurtosis": (excess + 3) * (n / (n - 1)) ** 2,
+        "pks": np.array(peaks),
+    }
+
+
+def _information(batch: Batch) -> Columns:
+    # A batch of its own, as some of its reasons concern features that are not kept.
+    found = information_features(Batch(batch.X, batch.raw, scale_y=False), start=0)
+    if not found:
+        batch.explain("the information content needs at least 3 distinct points")
+        return {}
+    eps_max = np.log10(np.maximum(found["eps_max"], LEAST_EPSILON))
+    return {"h_max": found["h_max"], "eps_max": eps_max, "m0": found["m0"]}
+
+
+def _tree_accuracy(points: np.ndarray, labels: np.ndarray) -> float:
+    tree, right = DecisionTreeClassifier(random_state=0), []
+    with config_context(assume_finite=True):
+        for train, test in StratifiedKFold(FOLDS).split(points, labels):
+            tree.fit(points[train], labels[train], check_input=False)
+            right.append(np.mean(tree.predict(points[test], check_input=False) == labels[test]))
+    return float(np.mean(right))
+
+
+def _level_sets(batch: Batch) -> Columns:
+    n = len(batch.X)
+    U = batch.standardised[0]
+    axes, points = whiten(U), np.ascontiguousarray(U, dtype=np.float32)
+    columns: Columns = {}
+    for level in LEVELS:
+        # At or below an interpolated quantile is at or below the value under it.
+        labels = batch.raw <= batch.ascending[:, [(n - 1) * level // 100]]
+        few = np.minimum(labels.sum(axis=1), (~labels).sum(axis=1)) < FOLDS
+        lda, qda, guessed = discriminant_errors(axes, labels)
+        batch.explain(f"fewer than {FOLDS} points lie on one side of the {level} % level", few)
+        singular = f"one side of the {level} % level has a singular covariance"
+        qda = batch.unless(~few & (np.isnan(lda + qda) | (guessed > 0)), singular, qda)
+        trees = [
+            np.nan if skip else _tree_accuracy(points, each)
+            for skip, each in zip(few, labels, strict=True)
+        ]
+        columns |= {
+            f"el_{level}": 1 - lda,
+            f"eq_{level}": 1 - qda,
+            f"et_{level}": np.array(trees),
+            f"lq_{level}": (1 - lda) / (1 - qda),
+        }
+    return columns
+
+
+def describe(samples: Samples) -> Features:
+    X, Y = np.asarray(samples.X, dtype=float), np.asarray(samples.Y, dtype=float)
+    values = np.full((len(Y), len(NAMES)), np.nan)
+    if not np.ptp(X, axis=0).any():
+        return Features(NAMES, values, {"all points are equal": list(range(len(Y)))})
+    constant = Y.min(axis=1) == Y.max(axis=1)
+    reasons = {"y is constant": np.flatnonzero(constant)}
+    if (rows := np.flatnonzero(~constant)).size:
+        with np.errstate(all="ignore"):
+            batch = Batch(X, Y[rows], scale_y=False)
+            for group in (
+                _distances,
+                _models,
+                _entropies,
+                _distribution,
+                _information,
+                _level_sets,
+            ):
+                for name, column in group(batch).items():
+                    values[rows, NAMES.index(name)] = column
+        reasons |= {reason: rows[where] for reason, where in batch.reasons.items()}
+    overflow = np.isinf(values)
+    values[overflow] = np.nan
+    reasons["a feature is too large for floating point"] = np.flatnonzero(overflow.any(axis=1))
+    return Features(NAMES, values, {why: at.tolist() for why, at in reasons.items() if at.size})

@@ -1,0 +1,30 @@
+"""What the representations made from runs share."""
+
+from typing import ClassVar
+
+import attrs
+import numpy as np
+
+from framework import distinct, within
+
+
+def _optional_tuple(values: tuple[int, ...] | None) -> tuple[int, ...] | None:
+    return None if values is None else tuple(values)
+
+
+@attrs.frozen(kw_only=True)
+class FromRuns:
+    """`runs` lists the run numbers to read, from 0; unset, all are read."""
+
+    needs: ClassVar[str] = "runs"
+
+    runs: tuple[int, ...] | None = attrs.field(
+        default=None,
+        converter=_optional_tuple,
+        validator=attrs.validators.optional([distinct, within(0)]),
+    )
+
+
+def whole_generations(X: np.ndarray) -> np.ndarray:
+    """Which of the (runs, generations) have every individual."""
+    return np.isfinite(X).all(axis=(2, 3))
