@@ -1,18 +1,17 @@
 """The Python API: a whole run, or one representation on arrays."""
 
-import pickle
 import sys
 import warnings
 from typing import Any
 
 import attrs
-import cloudpickle
 import numpy as np
 import pandas as pd
 
 from . import describing
 from .data import Samples
 from .errors import UsageError
+from .objects import sent_whole
 from .registry import component
 from .results import Result, load
 from .wording import some
@@ -38,14 +37,6 @@ def _suite(given: Any, overrides: tuple[str, ...]) -> tuple[Any, Any]:
     return config, attrs.evolve(build_plan(config).study.suite, target=given)
 
 
-def _can_be_sent(suite: Any) -> bool:
-    try:
-        cloudpickle.dumps(suite)
-    except (TypeError, RuntimeError, pickle.PicklingError):
-        return False
-    return True
-
-
 def run(*overrides: str, suite: Any = None) -> Result:
     """Run as the command line would: `run("+experiment=quick", "seed=1")`.
 
@@ -55,13 +46,11 @@ def run(*overrides: str, suite: Any = None) -> Result:
     from .overrides import compose
     from .plan import build_plan
 
-    if suite is None:
-        config = compose(overrides)
-    else:
-        config, suite = _suite(suite, overrides)
-        if not _can_be_sent(suite):
+    config, built = (compose(overrides), None) if suite is None else _suite(suite, overrides)
+    with sent_whole(suite) as sendable:
+        if not sendable:
             config.workers = 1
-    folder, _ = execute(build_plan(config, overrides, suite))
+        folder, _ = execute(build_plan(config, overrides, built))
     result = load(folder)
     for note in result.manifest["notes"]:
         print(note, file=sys.stderr)

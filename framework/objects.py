@@ -2,12 +2,14 @@
 
 import contextlib
 import inspect
+import pickle
 import sys
 import types
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from .keys import fingerprint
@@ -92,9 +94,38 @@ def _plain(value: Any, seen: dict[int, tuple[int, Any]]) -> Any:
     return [type(value).__name__, *(_plain(part, seen) for part in _parts(value))]
 
 
+def _digest(value: Any, seen: dict[int, tuple[int, Any]]) -> str | None:
+    try:
+        return fingerprint(_plain(value, seen))
+    except (TypeError, ValueError, RuntimeError, AttributeError, pickle.PicklingError):
+        return None
+
+
 def object_digest(value: Any) -> str | None:
     """None if some part of it cannot be looked into, so that a change could go unnoticed."""
-    try:
-        return fingerprint(_plain(value, {}))
-    except (TypeError, ValueError, RuntimeError, AttributeError):
-        return None
+    return _digest(value, {})
+
+
+@contextlib.contextmanager
+def sent_whole(value: Any) -> Iterator[bool]:
+    """Send workers the user's code as it is in memory, and yield whether the value can be sent.
+
+    A worker that imported the module by name could hold an older or a newer text of it.
+    """
+    seen: dict[int, tuple[int, Any]] = {}
+    _digest(value, seen)
+    names = {
+        each.__name__ if inspect.ismodule(each) else each.__module__
+        for _, each in seen.values()
+        if inspect.ismodule(each) or inspect.isfunction(each) or inspect.isclass(each)
+    }
+    with contextlib.ExitStack() as restore:
+        for name in (names & sys.modules.keys()) - cloudpickle.list_registry_pickle_by_value():
+            if not _is_library(name):
+                cloudpickle.register_pickle_by_value(sys.modules[name])
+                restore.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
+        try:
+            sendable = bool(cloudpickle.dumps(value))
+        except (TypeError, RuntimeError, pickle.PicklingError):
+            sendable = False
+        yield sendable

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .errors import UsageError
+from .geometry import EXACT_LIMIT, SAMPLE_SIZE
 from .sweeping import NO_K, sweep_job
 
 if TYPE_CHECKING:
@@ -89,6 +90,11 @@ def _search(study: Study, view: str, results: list[tuple[str, Arrays]]) -> Searc
 def search(study: Study) -> dict[str, Search]:
     """Every view's search, by the view's name."""
     ks = study.settings.k.values(len(study.problems))
+    if len(study.problems) > EXACT_LIMIT:
+        study.notes.append(
+            f"Above {EXACT_LIMIT:,} problems, the silhouette is sampled: it is the mean over "
+            f"{SAMPLE_SIZE:,} of them."
+        )
     parts = [
         (name, part, tuple(counts))
         for name, clusterer in study.clusterers.items()

@@ -140,6 +140,8 @@ def _plain(_: Any, __: Any, value: Any) -> Any:
         return value.tolist()
     if value is None or isinstance(value, str | int | float | list | tuple | dict):
         return value
+    if attrs.has(type(value)) and not callable(value):
+        return value
     return f"<{getattr(value, '__name__', type(value).__name__)}, given from Python>"
 
 

@@ -18,7 +18,7 @@ from .engine import BAR, Engine, Job
 from .errors import UsageError
 from .parallel import run_jobs
 from .settings import Settings
-from .supply import Supply, evaluating, performance_on, shared_designs
+from .supply import Supply, evaluating, shared_designs
 from .wording import counted, some
 
 if TYPE_CHECKING:
@@ -57,6 +57,8 @@ class Study:
             vars(derived)["problems"] = self.problems
             if "budget" not in options:
                 vars(derived)["supply"] = self.supply
+            if "design" not in options and "_own_samples" in vars(self):
+                vars(derived)["_own_samples"] = self._own_samples
         return derived
 
     def compute(
@@ -143,11 +145,11 @@ class Study:
         from . import runs
 
         if whole := vars(self).get("_whole"):
-            return performance_on(whole.performance, self.problems)
+            return whole.performance.on(self.problems)
         if self.supply:
             self.require("performance")
             assert self.supply.performance is not None
-            return performance_on(self.supply.performance, self.problems)
+            return self.supply.performance.on(self.problems)
         return runs.performance(self)
 
     @functools.cached_property

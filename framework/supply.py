@@ -5,7 +5,7 @@ from __future__ import annotations
 import collections
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from .contracts import Suite
-    from .runs import Curves, Performance, Trajectories
+    from .runs import Performance, Trajectories
     from .study import Study
 
 NO_GROUP = "all"
@@ -94,35 +94,3 @@ def evaluating(study: Study) -> Study:
     derived = study.derive(suite=supply.evaluator)
     vars(derived)["problems"] = [each for each in study.problems if each.id in supply.evaluable]
     return derived
-
-
-@attrs.frozen
-class _KeptCurves:
-    """`rows` gives each problem's new place, or -1."""
-
-    curves: Iterable[Curves]
-    rows: np.ndarray
-
-    def __iter__(self) -> Iterator[Curves]:
-        for each in self.curves:
-            kept = self.rows[each.problem] >= 0
-            changes: dict[str, Any] = {
-                name: getattr(each, name)[kept] for name in ("optimizer", "run", "improvements")
-            } | {name: getattr(each, name)[kept[each.owner]] for name in ("times", "values")}
-            yield attrs.evolve(each, problem=self.rows[each.problem[kept]], **changes)
-
-
-def performance_on(performance: Performance, problems: Sequence[Problem]) -> Performance:
-    """The same results for some of its problems, which keep their order."""
-    if len(problems) == len(performance.problems):
-        return performance
-    ids = {problem.id for problem in problems}
-    kept = np.array([problem.id in ids for problem in performance.problems])
-    evaluations, curves = performance.evaluations, performance.curves
-    return attrs.evolve(
-        performance,
-        problems=problems,
-        best=performance.best[kept],
-        evaluations=None if evaluations is None else evaluations[kept],
-        curves=curves and _KeptCurves(curves, np.where(kept, np.cumsum(kept) - 1, -1)),
-    )

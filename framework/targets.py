@@ -29,6 +29,21 @@ def _locate(module: str) -> Path | None:
     return Path(spec.origin) if spec and spec.origin else None
 
 
+def _contents(file: Path, root: Path, module: str) -> tuple[tuple[str, ...], str]:
+    """The user's files behind a module, and a digest of its code."""
+    trees: dict[Path, str] = {}
+    code = [file.read_bytes()]
+    if module and is_installed(file):
+        code += map(Path.read_bytes, sorted((root / module.partition(".")[0]).rglob("*.py")))
+    elif file.suffix == ".py":
+        try:
+            trees = source_trees(file, root)
+        except SyntaxError as error:
+            raise UsageError(f"{error.filename}, line {error.lineno}: {error.msg}") from error
+        code += map(str.encode, sorted(trees.values()))
+    return tuple(map(str, trees)), hashlib.sha256(b"\0".join(code)).hexdigest()
+
+
 @attrs.frozen
 class Target:
     """`digest` covers the file's bytes, and the code of the user's modules that it imports.
@@ -55,19 +70,8 @@ class Target:
             where = "" if by_path else f" in {Path.cwd()} or among the installed packages"
             raise UsageError(f"target: there is no {module}{where}")
         root = file.parents[0 if by_path else module.count(".") + (file.name == "__init__.py")]
-        if is_installed(file) and not by_path:
-            own: tuple[str, ...] = ()
-            package = sorted((root / module.partition(".")[0]).rglob("*.py"))
-            code = b"".join(each.read_bytes() for each in (file, *package))
-        else:
-            try:
-                trees = source_trees(file, root) if file.suffix == ".py" else {}
-            except SyntaxError as error:
-                raise UsageError(f"{error.filename}, line {error.lineno}: {error.msg}") from error
-            own = tuple(map(str, trees))
-            code = file.read_bytes() + "\0".join(sorted(trees.values())).encode()
         module = "" if by_path else module
-        digest = hashlib.sha256(code).hexdigest()
+        own, digest = _contents(file, root, module)
         return cls(str(file), module, name, str(root), own, digest, version)
 
     def load(self) -> Any:
@@ -81,6 +85,8 @@ class Target:
 
 @functools.lru_cache(maxsize=1)
 def _import(target: Target) -> types.ModuleType:
+    if _contents(Path(target.file), Path(target.root), target.module)[1] != target.digest:
+        raise UsageError(f"{target.file} was changed during the run; start it again")
     # What was imported before may be older than the files that the digest covers.
     names = {Path(file).stem for file in target.own_files if Path(file).parent == Path(target.root)}
     for name, module in list(sys.modules.items()):

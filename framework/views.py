@@ -128,7 +128,8 @@ def check(study: Study) -> None:
     for name, representation in study.representations.items():
         need = needs(representation)
         if study.supply and (lack := study.supply.lacks(need)):
-            raise UsageError(f"the representation {name} cannot be made: {lack}")
+            advice = "; try 'representations=[rqa]'" if study.supply.trajectories else ""
+            raise UsageError(f"the representation {name} cannot be made: {lack}{advice}")
         if study.supply and name in study.supply.views:
             raise UsageError(f"the suite has a view of its own called {name}; rename its file")
         if need == "runs":

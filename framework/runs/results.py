@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import attrs
@@ -48,6 +49,28 @@ class Curves:
         return np.append(np.inf, self.values)[np.where(ends > begins, ends, 0)]
 
 
+@attrs.frozen
+class _Renumbered:
+    """Some of the curves. `rows` and `columns` give each problem's and optimiser's place, or -1."""
+
+    curves: Iterable[Curves]
+    rows: np.ndarray
+    columns: np.ndarray
+
+    def __iter__(self) -> Iterator[Curves]:
+        for each in self.curves:
+            problem, optimizer = self.rows[each.problem], self.columns[each.optimizer]
+            if (kept := (problem >= 0) & (optimizer >= 0)).any():
+                yield Curves(
+                    problem=problem[kept],
+                    optimizer=optimizer[kept],
+                    run=each.run[kept],
+                    improvements=each.improvements[kept],
+                    times=each.times[kept[each.owner]],
+                    values=each.values[kept[each.owner]],
+                )
+
+
 @attrs.frozen(kw_only=True, eq=False)
 class Performance:
     """Every run's result at one number of evaluations.
@@ -61,6 +84,10 @@ class Performance:
     - `curves` can be iterated again and again, for all runs in chunks, or is None. Curves may go
       on past the budget.
     - `notes` are sentences on how the runs went, for the report.
+    - `measure` names what `best` holds if that is a file's own score, such as PAR10, and not a
+      value of the objective. A maximised one is negated, like any maximised objective.
+    - `budgets` gives each dimension its own budget, for results that are scored apart by
+      dimension. `budget` is then None unless they are all the same.
     """
 
     problems: Sequence[Problem]
@@ -71,6 +98,34 @@ class Performance:
     portfolios: Mapping[str, Sequence[str]] = attrs.field(factory=dict)
     curves: Iterable[Curves] | None = None
     notes: Sequence[str] = ()
+    measure: str | None = None
+    budgets: Mapping[int, int] = attrs.field(factory=dict)
+
+    @property
+    def signs(self) -> np.ndarray:
+        """For each problem, what turns `best` back into the user's own values: 1, or -1."""
+        return np.array([-1 if each.metadata.get("goal") == "max" else 1 for each in self.problems])
+
+    def on(self, problems: Sequence[Problem]) -> Performance:
+        """The results on some of the problems, of the optimisers that ran on any of them."""
+        if len(problems) == len(self.problems):
+            return self
+        ids = {problem.id for problem in problems}
+        rows = np.array([problem.id in ids for problem in self.problems])
+        columns = ~np.isnan(self.best[rows]).all(axis=(0, 2))
+        places = [np.where(kept, np.cumsum(kept) - 1, -1) for kept in (rows, columns)]
+        dims = {problem.dim for problem in problems}
+        budgets = {dim: budget for dim, budget in self.budgets.items() if dim in dims}
+        return attrs.evolve(
+            self,
+            problems=list(itertools.compress(self.problems, rows.tolist())),
+            optimizers=tuple(itertools.compress(self.optimizers, columns.tolist())),
+            best=self.best[rows][:, columns],
+            evaluations=None if self.evaluations is None else self.evaluations[rows][:, columns],
+            curves=None if self.curves is None else _Renumbered(self.curves, *places),
+            budget=max(budgets.values()) if len(set(budgets.values())) == 1 else self.budget,
+            budgets=budgets,
+        )
 
     @property
     def reference(self) -> np.ndarray:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from ..describing import unpack
 from ..views import View, assemble
-from .checks import check
 from .planning import runs_read
 from .trajectories import Trajectories, describe_job
 
@@ -37,7 +36,7 @@ def _waves(chunks: Iterable[dict[str, Trajectories]]) -> Iterator[list[Piece]]:
 
 def views_from_runs(study: Study, name: str, representation: Any) -> list[View]:
     """The view `<name>.<optimizer>` for each optimiser and each member of a portfolio."""
-    check(study)
+    study.require("runs")
     described: dict[str, list[tuple[Sequence[Problem], Features]]] = collections.defaultdict(list)
     for entrant in study.runs.entrants.values():
         chunks = study.runs.trajectories(entrant.name, runs_read(representation, entrant))

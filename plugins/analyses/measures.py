@@ -55,6 +55,14 @@ def final_precision(performance: Performance, floor: float) -> Measure:
     return Measure("log10 precision", 1, lambda runs: _mean(logs[..., runs]))
 
 
+def as_given(performance: Performance) -> Measure:
+    """A file's own score, in its own direction."""
+    sign = int(performance.signs[0])
+    return Measure(
+        str(performance.measure), sign, lambda runs: sign * _mean(performance.best[..., runs])
+    )
+
+
 def _precisions(curves: Curves, reference: np.ndarray) -> np.ndarray:
     return curves.values - reference[curves.problem[curves.owner]]
 

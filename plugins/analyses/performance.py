@@ -1,7 +1,7 @@
 """Which optimiser wins where, at equal evaluations."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
 import attrs
@@ -40,7 +40,7 @@ def _runs_table(performance: Performance) -> pd.DataFrame:
             "optimizer": np.array(performance.optimizers, dtype=object)[optimizer],
             "run": run,
             "evaluations": np.nan if evaluations is None else evaluations[made],
-            "best": performance.best[made],
+            "best": performance.signs[problem] * performance.best[made],
         }
     )
 
@@ -88,6 +88,35 @@ def _choice(ranking: Ranking, gains: pd.DataFrame, label: str) -> str:
     )
 
 
+def _by_dimension(sections: Mapping[int, Section], said: Sequence[str]) -> Section:
+    """One section, whose tables gain the column `dim`."""
+    tables: dict[str, list[Table]] = {}
+    drawn = []
+    for dim, section in sections.items():
+        for item in section.items:
+            if isinstance(item, Table):
+                frame = item.frame.assign(dim=dim)[["dim", *item.frame.columns]]
+                tables.setdefault(item.name, []).append(attrs.evolve(item, frame=frame))
+            elif isinstance(item, Figure):
+                drawn.append(Figure(f"{item.name}_d{dim}", item.figure, f"{dim}-D. {item.caption}"))
+    joined = [
+        attrs.evolve(
+            same[0],
+            frame=pd.concat([each.frame for each in same], ignore_index=True),
+            caption=f"In each dimension. {same[0].caption.partition('. ')[2] or same[0].caption}",
+        )
+        for same in tables.values()
+    ]
+    findings = [f"{dim}-D. {text}" for dim, each in sections.items() for text in each.findings]
+    notes = dict.fromkeys(note for each in sections.values() for note in each.notes)
+    return Section(
+        title="Performance",
+        findings=[*findings, *said],
+        notes=["Problems of different dimension are scored apart.", *notes],
+        items=[joined[0], *drawn, *joined[1:]],
+    )
+
+
 @attrs.frozen(kw_only=True)
 class Comparison:
     """Optimisers at equal evaluations: scores, curves, ranks, single best and virtual best."""
@@ -109,10 +138,13 @@ class Comparison:
             return measures.area_under_curve(performance, self.floor, self.ceiling)
         if self.measure == "ert":
             return measures.expected_running_time(performance, self.target)
+        if performance.measure:
+            return measures.as_given(performance)
         return measures.final_precision(performance, self.floor)
 
     def _notes(self, performance: Performance, ranking: Ranking) -> Iterator[str]:
-        if unknown := sum(each.optimum is None for each in performance.problems):
+        unknown = sum(each.optimum is None for each in performance.problems)
+        if unknown and not performance.measure:
             yield (
                 f"The optimum of {counted(unknown, 'problem')} is unknown, so precision is "
                 "measured from the best value of any run."
@@ -126,7 +158,7 @@ class Comparison:
                 f"optimiser. These count as {measures.UNSOLVED_PENALTY} times the evaluations of "
                 "all runs; analyses.performance.target= sets the target."
             )
-        else:
+        elif not performance.measure:
             yield f"A precision of {self.floor:g} counts as solved: runs that reach it tie there."
         yield (
             "Problems that share a base function are not independent, so tests and intervals "
@@ -149,7 +181,17 @@ class Comparison:
         ]
 
     def analyse(self, study: Study) -> Section:
-        performance = study.performance
+        whole = study.performance
+        if len(whole.budgets) < 2:
+            return self._section(whole)
+        parts = {
+            dim: whole.on([problem for problem in whole.problems if problem.dim == dim])
+            for dim in whole.budgets
+        }
+        sections = {dim: self._section(attrs.evolve(part, notes=())) for dim, part in parts.items()}
+        return _by_dimension(sections, whole.notes)
+
+    def _section(self, performance: Performance) -> Section:
         measure = self._measure(performance)
         scores = measure.score(slice(None))
         if not (compared := ~np.isnan(scores).any(axis=1)).any():

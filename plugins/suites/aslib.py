@@ -98,7 +98,7 @@ class Aslib:
             raise UsageError(f"{self.path} is no ASlib scenario, as it has no {DESCRIPTION}")
         description = _description(folder / DESCRIPTION)
         notes: list[str] = []
-        best, maximize = self._runs(folder, description, notes)
+        best, measure, maximize = self._runs(folder, description, notes)
         features = _features(folder / FEATURES, description, notes)
         folds = _folds(folder / FOLDS) if (folder / FOLDS).is_file() else {}
         ids = list(dict.fromkeys([*features.index, *best.index.unique("instance_id")]))
@@ -123,15 +123,17 @@ class Aslib:
         return Supply(
             problems=problems,
             views={"aslib": features},
-            performance=Performance(problems=problems, optimizers=tuple(axes[1]), best=cube),
+            performance=Performance(
+                problems=problems, optimizers=tuple(axes[1]), best=cube, measure=measure
+            ),
             notes=notes,
             files=[folder / name for name in (DESCRIPTION, RUNS, FEATURES, *[FOLDS] * bool(folds))],
         )
 
     def _runs(
         self, folder: Path, description: dict[str, Any], notes: list[str]
-    ) -> tuple[pd.Series, bool]:
-        """Each run's value to minimise, and whether the measure itself is maximised."""
+    ) -> tuple[pd.Series, str, bool]:
+        """Each run's value to minimise, the measure's name, and whether it is maximised."""
         measures = [str(name) for name in description["performance_measures"]]
         measure = self.measure or measures[0]
         if measure not in measures:
@@ -161,7 +163,7 @@ class Aslib:
             values = values.mask(failed, PENALTY * cutoff)
             said += f", and cost {PENALTY} times the cut-off of {cutoff:g} (PAR10)"
         notes.append(f"{said}.")
-        return -values if maximize else values, maximize
+        return -values if maximize else values, "PAR10" if kind == "runtime" else measure, maximize
 
 
 def _features(path: Path, description: dict[str, Any], notes: list[str]) -> pd.DataFrame:

@@ -89,18 +89,21 @@ def performance(
         )
     if absent := len(rows) * len(columns) - len(counts):
         notes.append(f"{counted(absent, 'pair')} of a problem and an optimiser without any run.")
-    if not (single := len(set(budgets.values())) == 1):
-        each_dim = [f"{count:,} evaluations in dimension {dim}" for dim, count in budgets.items()]
-        notes.append(f"The budgets are {some(each_dim, 8)}.")
     return Performance(
         problems=problems,
         optimizers=tuple(columns),
         best=best,
         evaluations=evaluations,
-        budget=budgets[dims[0]] if single else None,
+        budget=budgets[dims[0]] if len(set(budgets.values())) == 1 else None,
+        budgets=budgets,
         curves=[curves],
         notes=notes,
     )
+
+
+def budget_note(results: Performance) -> str:
+    each = [f"{count:,} evaluations in {dim}-D" for dim, count in results.budgets.items()]
+    return f"Results are compared at {some(each, 8)}; budget= sets another number."
 
 
 def check_states(count: int, run: str) -> None:

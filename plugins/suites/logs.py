@@ -186,16 +186,17 @@ class Logs:
             found.append(self._history(run, problem.id, maximize))
             known |= {problem.id} if _is_bbob(run) else set()
         problems = list(by_id.values())
+        performance = histories.performance(problems, found, settings.budget)
         return Supply(
             problems=problems,
             evaluator=Bbob(),
             evaluable=frozenset(known),
-            performance=histories.performance(problems, found, settings.budget),
+            performance=performance,
             trajectories=histories.trajectories(problems, found),
             why_no_runs="give the population size in suite.population=, to read these logs as runs"
             if all(map(_is_whole, runs))
             else f"these logs hold only some evaluations, such as improvements; {WHAT_TO_LOG}",
-            notes=list(self._accounts(runs, problems, len(known))),
+            notes=[*self._accounts(runs, problems, len(known)), histories.budget_note(performance)],
             files=files,
         )
 

@@ -6,7 +6,7 @@ import sys
 import uuid
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
@@ -44,6 +44,11 @@ def _absolute(target: Any) -> Any:
     return f"{Path(file).expanduser().absolute()}:{name}" if file.endswith(".py") else target
 
 
+def _folder(path: str | Path) -> str:
+    """Text, as a `Path` would stand for its contents."""
+    return str(Path(path).expanduser().absolute())
+
+
 def _file_name(text: str) -> str:
     return re.sub(r"[^\w-]", "_", text)[:60]
 
@@ -61,6 +66,8 @@ class Python:
     under `journal`, and is not evaluated again while the source and `version` stay the same.
     """
 
+    problems_per_job: ClassVar[int] = 1
+
     target: Any = attrs.field(converter=_absolute)
     lower: Any = attrs.field(default=None, converter=bound)
     upper: Any = attrs.field(default=None, converter=bound)
@@ -68,7 +75,7 @@ class Python:
     vectorized: bool = False
     maximize: bool = False
     version: str = ""
-    journal: str = "journals"
+    journal: str = attrs.field(default="journals", converter=_folder)
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker loads the functions itself."""
@@ -161,8 +168,7 @@ class Python:
 
     def _journals(self) -> dict[str, Journal]:
         name = self._source.name if self._source else next(iter(self.functions))
-        folder = Path(self.journal).expanduser().absolute()
-        folder /= f"{_file_name(name)}-{self._identity[:12]}"
+        folder = Path(self.journal, f"{_file_name(name)}-{self._identity[:12]}")
         return {
             name: Journal(folder / f"{number}-{_file_name(name)}.csv", name, len(box.lower))
             for number, (name, (_, box)) in enumerate(self.functions.items(), 1)

@@ -156,22 +156,24 @@ class FeatureTables:
             )
         sign = -1 if self.maximize else 1
         values = results.reindex([problem.id for problem in problems]).to_numpy(copy=True)
-        failed = values == self.failure
+        failed = np.isinf(values) | (values == self.failure)
         if not np.isfinite(values[~failed]).any():
             raise UsageError(f"{self.performance or self.path} holds no finite result")
         better = "higher" if self.maximize else "lower"
         notes.append(f"Results of {counted(values.shape[1], 'algorithm')}; {better} is better.")
         if self.failure is None:
             notes += _marker_notes(values)
-        else:
-            worst = sign * (sign * values[np.isfinite(values) & ~failed]).max()
+        if self.failure is not None or failed.any():
+            worst = sign * np.nanmax(sign * values[~failed])
             values[failed] = cost = worst if self.penalty is None else self.penalty
             notes.append(f"{counted(int(failed.sum()), 'failure')} set to {cost:g}.")
         if gaps := int(np.isnan(values).sum()):
             notes.append(f"{counted(gaps, 'result')} missing.")
-        best = np.where(np.isinf(values), np.inf, sign * values)
         return Performance(
-            problems=problems, optimizers=tuple(results.columns), best=best[:, :, None]
+            problems=problems,
+            optimizers=tuple(results.columns),
+            best=sign * values[:, :, None],
+            measure="result",
         )
 
 
@@ -188,6 +190,7 @@ def _problems(
         Problem(
             id=name,
             group=groups[row],
+            parents=(groups[row],) if group in keys else (),
             metadata={key: labels[row] for key, labels in kept.items()},
             **boxes[dims[row]],
         )

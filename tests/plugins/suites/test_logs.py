@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import framework
 from framework import UsageError
 
 
@@ -145,3 +146,26 @@ def test_bad_long_tables(tmp_path, supply, change, message):
     change(long_table(np.ones((1, 4, 3, 2)), np.ones((1, 4, 3)))).to_csv(tmp_path / "t.csv")
     with pytest.raises(UsageError, match=message):
         supply("runs", tmp_path / "t.csv")
+
+
+def test_dimensions_are_scored_apart(formats, run):
+    result = run("performance", "suite=logs", f"suite.path={formats / 'iohprofiler/legacy'}")
+    summary, runs = (result.tables[f"performance/{name}"] for name in ("summary", "runs"))
+    assert summary["dim"].tolist() == [5, 100]
+    assert summary["score"][0] == pytest.approx(np.log10([10.198506, 610190.408762]).mean())
+    assert runs.query("dim == 100")[["evaluations", "best"]].mean().tolist() == [5000, 100]
+
+
+def test_recorded_runs_give_the_views_of_live_ones(tmp_path, run):
+    study = framework.Study(
+        suite=framework.component("suites", "bbob", dim=2, functions=[1, 8], instances=[1]),
+        representations={"rqa": framework.component("representations", "rqa")},
+        optimizers={"rs": framework.component("optimizers", "random_search")},
+        settings=framework.Settings(runs=2, generations=20, population=4, workers=1),
+    )
+    [live] = (chunk["rs"] for chunk in study.runs.trajectories("rs"))
+    parts = zip(live.problems, live.X, live.y, strict=True)
+    pd.concat(long_table(X, y, "rs", each.id) for each, X, y in parts).to_csv(tmp_path / "t.csv")
+    suite = ("suite=runs", "suite.path=t.csv", "suite.lower=-5", "suite.upper=5")
+    recorded = run("features", *suite, "representations=[rqa]").tables["features/rqa.rs"]
+    np.testing.assert_array_equal(recorded.iloc[:, 1:], study.views["rqa.rs"].frame)

@@ -1,3 +1,5 @@
+import contextlib
+import importlib
 import os
 import shutil
 import signal
@@ -208,7 +210,7 @@ def test_a_stopped_run_on_two_workers_resumes(tmp_path, run, target, stop, group
     try:
         assert 0 < made(run("features", *target)) <= 30 - finished < 30
     finally:
-        if not group:
+        with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
     points = calls.read_text().splitlines()
     # Ctrl-C may catch each worker within its last call.
@@ -217,3 +219,15 @@ def test_a_stopped_run_on_two_workers_resumes(tmp_path, run, target, stop, group
     np.testing.assert_allclose(
         rows[["x1", "x2"]], framework.Design(size=30).points([0, 100], [1, 900])
     )
+
+
+@pytest.mark.slow
+def test_workers_run_a_reloaded_module_as_it_now_is(tmp_path, run, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    for level in (1, 22):
+        (tmp_path / "edited.py").write_text(f"def f(x):\n    return {level} + x[0]\n")
+        function = importlib.reload(importlib.import_module("edited")).f
+        options = ("analyses=[samples]", "design.size=4", "workers=2")
+        values = run("features", *options, suite=(function, [(0, 1)])).tables["samples/values"]
+        assert values["y"].between(level, level + 1).all()

@@ -111,3 +111,11 @@ def test_par10_is_set_and_never_multiplied(formats, tmp_path, supply):
     runs.write_text(text.replace("30_70_45_095_100,1,Gurobi,3,ok\n", ""))
     best = supply("aslib", tmp_path / "s").performance.best
     assert ((best == 72000).sum(), np.isnan(best).sum()) == (218, 1)
+
+
+def test_results_are_reported_in_their_own_measure_and_direction(formats, run):
+    path = formats / "isa" / "software_testing" / "metadata_with_source.csv"
+    result = run("performance", "suite=table", f"suite.path={path}", "suite.maximize=true")
+    gains = result.tables["performance/virtual_best"].loc[0, ["single_best", "virtual_best"]]
+    assert gains.tolist() == pytest.approx([0.596233, 0.616691], abs=1e-6)
+    assert result.tables["performance/runs"]["best"].between(0, 1).all()
