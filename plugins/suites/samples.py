@@ -32,6 +32,7 @@ from .boxes import Box, bound
 from .files import expanded, rows_by_label
 
 LEAST_POINTS = 5
+MOST_NAMED = 100
 ADVICE = "leave it out with suite.ignore=, or name it in suite.problem= if it tells problems apart"
 
 
@@ -61,7 +62,7 @@ def averaged(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _counts_rows(sheet: Sheet, name: str, parts: Sequence[np.ndarray]) -> bool:
-    """Whether the column is 0, 1, 2, ... or 1, 2, 3, ..., in the file or in every problem."""
+    """Whether the column goes up by one in each row, in the file or in every problem."""
     cells = sheet.columns[name]
     if re.fullmatch(r"[xXyY]_?\d*", name) or len(cells) < LEAST_POINTS:
         return False
@@ -69,7 +70,7 @@ def _counts_rows(sheet: Sheet, name: str, parts: Sequence[np.ndarray]) -> bool:
         return False
     values = sheet.numbers(name)
     return any(
-        all(values[rows[0]] <= 1 and (np.diff(values[rows]) == 1).all() for rows in split)
+        all((np.diff(values[rows]) == 1).all() for rows in split)
         for split in ([np.arange(len(values))], parts)
     )
 
@@ -131,8 +132,10 @@ class SampleTables:
         ids = [each.name if names[each.name] == 1 else f"{each.file}/{each.name}" for each in found]
         notes += [f"{some(named)}: {choice}." for choice, named in choices.items()]
         notes += self._accounts(ids, found)
-        notes += [f"Skipped: {reason}." for reason in skipped]
-        problems_ = [
+        notes += [f"Skipped: {reason}." for reason in skipped[:MOST_NAMED]]
+        if len(skipped) > MOST_NAMED:
+            notes.append(f"{len(skipped) - MOST_NAMED:,} more were skipped.")
+        listed = [
             Problem(
                 id=name,
                 group=each.group,
@@ -142,7 +145,7 @@ class SampleTables:
             for name, each in zip(ids, found, strict=True)
         ]
         return Supply(
-            problems=problems_,
+            problems=listed,
             samples={name: each.sample for name, each in zip(ids, found, strict=True)},
             notes=notes,
             files=list(files.values()),

@@ -52,3 +52,13 @@ def test_component_names_what_it_does_not_know():
         framework.component("suites", "bbob", dims=3)
     with pytest.raises(UsageError, match="not a kind"):
         framework.component("suite", "bbob")
+
+
+def test_nullable_columns_and_a_one_column_frame_are_paired_by_index():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.integers(50, size=(40, 2)), [f"r{n}" for n in range(40)], dtype="Int64")
+    y = pd.Series(rng.random(40), X.index, dtype="Float64").mask(X.index == "r3")
+    with pytest.warns(framework.FeatureWarning, match="failed evaluations"):
+        found = framework.features("ela", X, y[::-1].to_frame(), groups=["ela_meta"])
+    kept = [each.drop("r3").to_numpy(float) for each in (X, y)]
+    pd.testing.assert_frame_equal(found, framework.features("ela", *kept, groups=["ela_meta"]))

@@ -195,3 +195,12 @@ def test_bbob_samples_give_pflaccos_features(formats, run):
     assert ours["ela_distr.skewness"].mean() == pytest.approx(1.5657366488)
     np.testing.assert_allclose(ours.filter(like="disp"), theirs[ours.filter(like="disp").columns])
     assert result.tables["problems"]["group"].nunique() == 24
+
+
+def test_the_saved_config_holds_every_option(tmp_path, run):
+    saved(sample().assign(**{"T [°C]": 1, "a, b": 2}), tmp_path / "t.csv")
+    for ignore in ("[T [°C], a]", '["a, b"]'):
+        result = run("features", "suite=samples", "suite.path=t.csv", f"suite.ignore={ignore}")
+        config = result.manifest["config"]
+        assert config["suite"]["ignore"] in (["T [°C]", "a"], ["a, b"])
+        assert config["design"] == {"kind": "lhs", "size": None, "seed": 0}
