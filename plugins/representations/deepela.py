@@ -18,12 +18,13 @@ if TYPE_CHECKING:
     from .learned.trainer import Trained
 
 DEPARTURE = (
-    "the network is a sixth the size of their large one, saw far fewer functions, and learned to "
-    "match two different samples of a function, not two rotations of one sample"
+    "their large network has 9 million parameters, saw far more functions, and matched two "
+    "rotations of one sample where ours matches two samples"
 )
-DEFAULT_SIZE = "compact"
+TRAINING_SIZE = "compact"
 _COLUMNS = ("padding", "neighbours", "stride", "width", "heads", "layers", "features", "dropout")
 SIZES: dict[str, dict[str, Any]] = {
+    "small": dict(zip(_COLUMNS, (12, 16, 2, 64, 2, 2, 48, 0.0), strict=True)),
     "compact": dict(zip(_COLUMNS, (12, 16, 2, 192, 3, 4, 48, 0.0), strict=True)),
     "medium": dict(zip(_COLUMNS, (6, 8, 1, 192, 4, 6, 24, 0.1), strict=True)),
     "large": dict(zip(_COLUMNS, (12, 16, 2, 384, 8, 6, 48, 0.1), strict=True)),
@@ -34,12 +35,12 @@ SIZES: dict[str, dict[str, Any]] = {
 class DeepEla:
     """Deep-ELA: 48 features of a self-supervised transformer, for any sample up to dimension 11.
 
-    `size` is `compact`, which is shipped, or the published `medium` or `large`. `weights` names a
-    file of any size, and `untrained` gives the same network with random weights. The other
-    options are the training recipe; `functions` counts those of each dimension.
+    `size` is `small`, `compact`, or the published `medium` or `large`; unset, any size is read
+    and `compact` is trained. `weights` names a file, and `untrained` gives the same network with
+    random weights. The other options are the recipe; `functions` counts those of each dimension.
     """
 
-    size: str = attrs.field(default=DEFAULT_SIZE, validator=one_of(*SIZES))
+    size: str | None = attrs.field(default=None, validator=one_of(*SIZES))
     weights: Path | None = attrs.field(default=None, converter=attrs.converters.optional(Path))
     untrained: bool = False
     functions: int = attrs.field(default=40_000, validator=within(1))
@@ -49,12 +50,12 @@ class DeepEla:
 
     def _need(self, dim: int) -> Need:
         def fits(weights: Weights) -> bool:
-            sized = self.weights is not None or weights.card["size"] == self.size
+            sized = self.size in (None, weights.card["size"])
             # One of the padded columns holds y.
             return sized and dim < weights.card["architecture"]["padding"]
 
         purpose, overrides = f"dimension {dim}", [f"suite.dim={dim}"]
-        if self.size != DEFAULT_SIZE:
+        if self.size:
             purpose += f" in size {self.size}"
             overrides.append(f"representations.deepela.size={self.size}")
         return Need(network="deepela", fits=fits, purpose=purpose, overrides=overrides)
@@ -65,10 +66,11 @@ class DeepEla:
     def train(self, study: Study, steps: int | None, minutes: float | None) -> Trained:
         from .learned import deepela_task, trainer
 
-        dim, architecture = study.problems[0].dim, SIZES[self.size]
+        dim, size = study.problems[0].dim, self.size or TRAINING_SIZE
+        architecture = SIZES[size]
         task = deepela_task.Contrast(
             study,
-            size=self.size,
+            size=size,
             architecture=architecture | {"padding": max(architecture["padding"], dim + 1)},
             functions=self.functions,
             steps=self.steps,

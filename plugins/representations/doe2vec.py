@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .learned.reader import Reader
     from .learned.trainer import Trained
 
-DEPARTURE = "the network and recipe are the published ones, on this project's own Latin hypercube"
+DEPARTURE = "the network is the published one, which they train for 100 epochs on a Sobol design"
 # The first layer has n * n / 2 weights.
 MOST_POINTS = 5000
 # Of the box's width: points that went through a text file still match.

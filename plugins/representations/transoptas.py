@@ -16,10 +16,7 @@ if TYPE_CHECKING:
     from .learned.reader import Reader
     from .learned.trainer import Trained
 
-DEPARTURE = (
-    "the network has the published size, but learned from this project's random functions and "
-    "PSO runs, on a new sample in every step"
-)
+DEPARTURE = "the network is the published one, which they train on 30,000 functions of their own"
 
 
 def _need(dim: int) -> Need:

@@ -21,7 +21,7 @@ TEMPERATURE = 0.05
 TEACHER_STEP = 0.01
 HEAD_WIDTH = 256
 MOST_HELD_OUT = 500
-MEASUREMENTS = 40
+STEPS_PER_MEASUREMENT = 250
 ROTATIONS = 1024
 # Points per dimension: the two views of a function are disjoint parts of one larger sample.
 VIEW_SIZES, HELD_OUT_VIEW_SIZE, POOL_SIZE = (25, 50, 50, 75), 50, 150
@@ -81,7 +81,7 @@ class Contrast(Task):
             architecture,
             Recipe(
                 steps=steps,
-                interval=math.ceil(steps / MEASUREMENTS),
+                interval=STEPS_PER_MEASUREMENT,
                 batch=batch,
                 rate=rate,
                 seed=seed,

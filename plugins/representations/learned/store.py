@@ -39,6 +39,17 @@ def design_overrides(design: Design) -> list[str]:
     ]
 
 
+def _history(weights: Weights) -> str:
+    card = weights.card
+    steps = f"{card['compute']['steps']:,}"
+    if not card["compute"]["finished"]:
+        steps = f"only {steps} of {card['recipe']['steps']:,}"
+    return (
+        f"{card['parameters']:,} parameters, trained for {steps} steps on "
+        f"{card['functions']['training']:,} random functions"
+    )
+
+
 @attrs.frozen(kw_only=True)
 class Need:
     """The weights that a sample calls for.
@@ -72,15 +83,12 @@ class Need:
                 f"framework +experiment=train 'representations=[{self.network}]' "
                 + " ".join(self.overrides)
             )
-        steps, planned = weights.card["compute"]["steps"], weights.card["recipe"]["steps"]
         if untrained:
             note = "the network has random weights, as a control."
         elif path.parent == SHIPPED:
-            note = f"these are this project's weights, not the authors'; {departure}."
-        elif weights.card["compute"]["finished"]:
-            note = f"the weights are {path.name}, trained for {steps:,} steps."
+            note = f"our own weights, not the authors' ({_history(weights)}); {departure}."
         else:
-            note = f"the weights are {path.name}, trained for only {steps:,} of {planned:,} steps."
+            note = f"the weights are {path.name} ({_history(weights)})."
         return Reader(
             network=self.network,
             weights=path,
