@@ -84,7 +84,7 @@ def _figure(points: Mapping[str, np.ndarray]) -> Figure:
         np.histogram(each, BINS, (0, 1), density=True)[0].max() for each in points.values()
     )
     for (above, below), (name, found) in zip(grid, points.items(), strict=False):
-        above.hist(found.ravel(), BINS, (0, 1), density=True)
+        above.hist(found.ravel(), BINS, range=(0, 1), density=True)
         above.axhline(1, color="0.2", linewidth=0.8, linestyle="--")
         above.set(title=plain(name), ylim=(0, 1.05 * tallest), xticks=(0, 0.5, 1))
         below.scatter(found[:, 0], found[:, 1], s=3, linewidths=0)

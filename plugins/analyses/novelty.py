@@ -1,11 +1,10 @@
 """One candidate against a panel of known optimisers."""
 
 import collections
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 import attrs
-import numpy as np
 import pandas as pd
 
 from framework import (
@@ -13,7 +12,6 @@ from framework import (
     Register,
     Section,
     Study,
-    Suite,
     Table,
     UsageError,
     component,
@@ -21,12 +19,14 @@ from framework import (
     derive_seed,
     hookimpl,
     one_of,
+    some,
     within,
 )
 
 from .behaviour import figures, verdict
 from .behaviour.hypotheses import evenly
-from .behaviour.sets import RunSets, check_sizes, run_representation
+from .behaviour.sets import RunSets, Twins, check_sizes, run_representation
+from .subset import Subset
 
 INERTIA_PSO = {"optimizer": "pso", "variant": 1, "neighb_type": 1}
 DE = {"optimizer": "pygmo", "algorithm": "de"}
@@ -35,6 +35,12 @@ PANEL: dict[str, dict[str, Any]] = {
     "pso_global": {"optimizer": "pso", "neighb_type": 1},
     "pso_calm": {**INERTIA_PSO, "omega": 0.4, "eta1": 1.5, "eta2": 1.5},
     "pso_restless": {**INERTIA_PSO, "omega": 0.9, "eta1": 2, "eta2": 2},
+    "pso_pymoo": {
+        "optimizer": "pso_portfolio",
+        "population": None,
+        "configurations": [],
+        "extra": {"at_rest": {"velocity": "zero", "w": 0.7298, "c1": 1.49618, "c2": 1.49618}},
+    },
     "de": DE,
     "de_small_steps": {**DE, "options": {"F": 0.5, "CR": 0.5, "variant": 7}},
     "de_best": {**DE, "options": {"F": 0.6, "variant": 6}},
@@ -49,24 +55,6 @@ PANEL: dict[str, dict[str, Any]] = {
 }
 
 
-@attrs.frozen
-class Subset:
-    """Some problems of a suite."""
-
-    suite: Suite
-    chosen: Sequence[Problem]
-
-    @property
-    def problems_per_job(self) -> int:
-        return getattr(self.suite, "problems_per_job", len(self.chosen))
-
-    def problems(self) -> Sequence[Problem]:
-        return self.chosen
-
-    def evaluate(self, problems: Sequence[Problem], X: np.ndarray) -> np.ndarray:
-        return self.suite.evaluate(problems, X)
-
-
 def spread_over_groups(problems: Sequence[Problem], count: int) -> list[Problem]:
     """At most `count` problems: each group's first, then each group's second, and so on."""
     rounds: dict[int, list[str]] = collections.defaultdict(list)
@@ -78,6 +66,16 @@ def spread_over_groups(problems: Sequence[Problem], count: int) -> list[Problem]
     for ids in rounds.values():
         chosen.update(evenly(ids, count - len(chosen)))
     return [problem for problem in problems if problem.id in chosen]
+
+
+def _for_scale(neighbours: pd.DataFrame) -> Iterator[str]:
+    if len(neighbours):
+        listed = [f"{row.ratio:.2f} from {row.optimizer_b}" for row in neighbours[:3].itertuples()]
+        yield (
+            f"For scale, within the panel {neighbours['optimizer_a'].iloc[0]} is {some(listed)}. "
+            "Other settings of one method can be different too, so that verdict alone does not "
+            "make a method new."
+        )
 
 
 @attrs.frozen(kw_only=True)
@@ -145,17 +143,17 @@ class Novelty:
         if len(representation.runs or range(stage.settings.runs)) < 2:
             raise UsageError("novelty needs at least 2 runs on each problem; raise runs=")
 
-    def _ranking(self, stage: Study, alpha: float) -> pd.DataFrame:
-        sets = RunSets.of(stage, self.representation)
-        candidate, *others = sets.optimizers
-        pairs = [(candidate, other) for other in others]
-        table = verdict.verdicts(sets.halves(canonical=True), pairs, alpha, self.margin)
+    def _ranking(self, twins: Twins, one: str, others: Sequence[str], alpha: float) -> pd.DataFrame:
+        pairs = [(one, other) for other in others if other != one]
+        table = verdict.verdicts(twins, pairs, alpha, self.margin)
         return table.sort_values("ratio", kind="stable", ignore_index=True)
 
     def analyse(self, study: Study) -> Section:
         members, seed = self._members(), study.settings.seed
         first = self._stage(study, members, self.screening, seed)
-        screened = self._ranking(first, self.alpha)
+        twins = RunSets.of(first, self.representation).twins()
+        candidate, *known = twins[0]
+        screened = self._ranking(twins, candidate, known, self.alpha)
         owners = {m: name for name, each in first.runs.entrants.items() for m in each.members}
         finalists = {
             owners[m]: members[owners[m]] for m in screened["optimizer_b"][: self.finalists]
@@ -163,19 +161,20 @@ class Novelty:
         second = self._stage(study, finalists, self.confirming, derive_seed(seed, "confirming"))
         # Each finalist is another chance of a wrong verdict.
         alpha = self.alpha / len(finalists)
-        confirmed = self._ranking(second, alpha)
+        sets = RunSets.of(second, self.representation)
+        confirmed = self._ranking(sets.twins(), candidate, sets.optimizers, alpha)
+        neighbours = self._ranking(twins, confirmed["optimizer_b"].iloc[0], known, self.alpha)
         return Section(
             title="Novelty",
-            findings=self._findings(screened, confirmed, alpha),
+            findings=[*self._findings(screened, confirmed, alpha), *_for_scale(neighbours)],
             notes=[
                 f"The panel ran on {counted(len(first.problems), 'problem')}. The nearest "
                 f"{len(finalists)} and the candidate then ran on "
                 f"{counted(len(second.problems), 'problem')} with fresh seeds, and only those runs "
                 "decide the verdict.",
-                verdict.explanation(self.margin),
-                "Differing from the panel does not prove novelty: a known method may behave like "
-                "the candidate at settings that the panel lacks. Add them with "
-                "analyses.novelty.extra.",
+                verdict.explanation(sets.set_size, self.margin),
+                "A known method may behave like the candidate at settings that the panel lacks. "
+                "Add them with analyses.novelty.extra.",
             ],
             items=[
                 Table("verdicts", confirmed, "The finalists on fresh seeds.", headline=True),

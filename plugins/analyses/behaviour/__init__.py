@@ -90,7 +90,7 @@ class Behaviour(Testing):
             yield "The verdicts and Hypotheses 3 and 4 are left out: they need two optimisers."
             return
         pairs = itertools.combinations(sets.optimizers, 2)
-        table = verdict.verdicts(sets.halves(canonical=True), pairs, self.alpha, self.margin)
+        table = verdict.verdicts(sets.twins(), pairs, self.alpha, self.margin)
         told = table
         if len(table) > findings.MOST_LISTED:
             told = table.nsmallest(3, "ratio")
@@ -98,7 +98,7 @@ class Behaviour(Testing):
             yield Finding(f"The pairs of optimisers are {some(tally)}. The closest follow.")
         for _, row in told.iterrows():
             yield Finding(verdict.sentence(row, self.alpha, self.margin))
-        yield verdict.explanation(self.margin)
+        yield verdict.explanation(sets.set_size, self.margin)
         if sets.study.settings.shared_starts:
             yield (
                 "With shared_starts every problem has the same start populations and seeds. So "

@@ -11,8 +11,11 @@ from framework import Problem, Study, UsageError, counted, some
 
 Frames = Mapping[str, pd.DataFrame]
 """Each optimiser's features, with a row for each problem."""
+Twins = tuple[Frames, Frames]
 
 SIZES = ("runs", "generations", "population")
+USUAL_SET_SIZE = 5
+ENOUGH_CASES = 12
 
 
 def run_representation(study: Study, name: str) -> Any:
@@ -34,9 +37,11 @@ def _refuse_unequal(sizes: Mapping[str, Sequence[int]], where: str = "") -> None
     for other, found in others:
         for size, one, two in zip(SIZES, expected, found, strict=True):
             if one != two:
+                choice = ", or choose some with the representation's runs=" * (size == "runs")
                 raise UsageError(
                     f"{first} and {other} cannot be compared{where}: they have {size}={one} and "
                     f"{size}={two}, and features of runs change with that size; make them equal"
+                    + choice
                 )
 
 
@@ -109,18 +114,33 @@ class RunSets:
         """Set C: all the runs."""
         return self._frames(self.name)
 
-    def halves(self, canonical: bool = False) -> tuple[Frames, Frames]:
-        """Sets A and B: the first and the second half of the runs.
-
-        `canonical` sorts the individuals, if the representation has an `order`.
-        """
+    def halves(self) -> Twins:
+        """Sets A and B: the first and the second half of the runs."""
         half = len(self.numbers) // 2
-        ordered = canonical and hasattr(self.study.representations[self.name], "order")
-        label, order = (f"sorted_{self.name}", {"order": "fitness"}) if ordered else (self.name, {})
         return (
-            self._frames(f"{label}_a", runs=self.numbers[:half], **order),
-            self._frames(f"{label}_b", runs=self.numbers[half : 2 * half], **order),
+            self._frames(f"{self.name}_a", runs=self.numbers[:half]),
+            self._frames(f"{self.name}_b", runs=self.numbers[half : 2 * half]),
         )
+
+    @property
+    def set_size(self) -> int:
+        """The runs in each of the `twins`: fewer than usual if that gives too few cases."""
+        twins_needed = -(-ENOUGH_CASES // len(self.problems))
+        return min(max(len(self.numbers) // (2 * twins_needed), 1), USUAL_SET_SIZE)
+
+    def twins(self) -> Twins:
+        """Pairs of sets on different seeds, a row for each, with the individuals in one order."""
+        ordered = hasattr(self.study.representations[self.name], "order")
+        order, size = {"order": "fitness"} if ordered else {}, self.set_size
+        sets = [
+            self._frames(f"{self.name}_{n + 1}", runs=self.numbers[n * size :][:size], **order)
+            for n in range(len(self.numbers) // (2 * size) * 2)
+        ]
+        first, second = (
+            {name: pd.concat([each[name] for each in sets[side::2]]) for name in self.optimizers}
+            for side in (0, 1)
+        )
+        return first, second
 
 
 def _refuse_short(optimizer: str, problem: Problem, states: np.ndarray) -> None:

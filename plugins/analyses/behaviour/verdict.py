@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from framework import Preparation
+from framework import Preparation, counted
 
-from .sets import Frames
+from .sets import Twins
 
 MARGIN = 1.25
 COLUMNS = ["optimizer_a", "optimizer_b", "verdict", "ratio", "ratio_low", "ratio_high"]
@@ -29,13 +29,13 @@ def ratio_of_means(top: np.ndarray, bottom: np.ndarray, alpha: float) -> tuple[f
     return (ratio, ratio / reach, ratio * reach) if n > 1 else (ratio, np.nan, np.nan)
 
 
-def distance_ratio(halves: tuple[Frames, Frames], a: str, b: str, alpha: float) -> np.ndarray:
+def distance_ratio(twins: Twins, a: str, b: str, alpha: float) -> np.ndarray:
     """The ratio to the steadier optimiser's distance from itself, with its interval.
 
-    Features are scaled on this pair alone, so no third optimiser changes the answer. Set A meets
-    only set B, so shared start populations do not bring two optimisers closer.
+    Features are scaled on this pair alone, so no third optimiser changes the answer. Sets with the
+    same run numbers never meet, so equal start populations do not bring two optimisers closer.
     """
-    frames = [half[name] for name in (a, b) for half in halves]
+    frames = [each[name] for name in (a, b) for each in twins]
     preparation = Preparation.fit(pd.concat(frames), "standard", f"the runs of {a} and {b}")
     a1, a2, b1, b2 = map(preparation.transform, frames)
     between = (np.linalg.norm(a1 - b2, axis=1) + np.linalg.norm(a2 - b1, axis=1)) / 2
@@ -44,12 +44,12 @@ def distance_ratio(halves: tuple[Frames, Frames], a: str, b: str, alpha: float) 
 
 
 def verdicts(
-    halves: tuple[Frames, Frames], pairs: Iterable[tuple[str, str]], alpha: float, margin: float
+    twins: Twins, pairs: Iterable[tuple[str, str]], alpha: float, margin: float
 ) -> pd.DataFrame:
     """`different` or `equivalent` if the whole interval is above or below the margin."""
     rows = []
     for a, b in pairs:
-        ratio, low, high = distance_ratio(halves, a, b, alpha)
+        ratio, low, high = distance_ratio(twins, a, b, alpha)
         verdict = "different" if low > margin else "equivalent" if high < margin else "undecided"
         rows.append((a, b, verdict, ratio, low, high))
     return pd.DataFrame(rows, columns=COLUMNS)
@@ -63,7 +63,7 @@ def sentence(row: pd.Series, alpha: float, margin: float) -> str:
         "undecided": "are shown neither to differ nor to be equivalent (undecided)",
     }[row["verdict"]]
     interval = (
-        "one problem gives no interval"
+        "one case gives no interval"
         if pd.isna(row["ratio_low"])
         else f"{100 * (1 - alpha):.4g}% interval {row['ratio_low']:.2f} to {row['ratio_high']:.2f}"
     )
@@ -74,10 +74,11 @@ def sentence(row: pd.Series, alpha: float, margin: float) -> str:
     )
 
 
-def explanation(margin: float) -> str:
+def explanation(set_size: int, margin: float) -> str:
     return (
-        "For a verdict, each generation is sorted by fitness, so reordering the individuals is no "
-        "disguise. A ratio of 1 is what two copies of one optimiser give. A pair is different if "
+        f"A verdict compares sets of {counted(set_size, 'run')}. Each generation is sorted by "
+        "fitness, so reordering the individuals is no disguise. "
+        "A ratio of 1 is what two copies of one optimiser give. A pair is different if "
         f"the ratio's whole interval is above {margin:g}, equivalent if it is below, and otherwise "
         "undecided. A verdict holds for these problems, sizes and features."
     )
