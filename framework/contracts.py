@@ -60,6 +60,9 @@ class Representation(Protocol):
     - `needs = "runs"`, a class variable: `describe` then gets `framework.runs.Trajectories`.
     - `needs = "objective"`: `describe` gets one problem's sample and its `Objective` to call.
     - `needs = "problems"`: `describe` gets the list of problems, and is not cached.
+    - `needs = "views"`: `describe` gets the other views (or those that `views` names) as scaled
+      DataFrames by name, and the mask of the rows that it may learn from. It is called again in
+      each cross-validation fold. Its result is neither cached nor scaled.
     """
 
     def describe(self, samples: Samples) -> Features:

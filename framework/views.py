@@ -14,6 +14,7 @@ import pandas as pd
 from . import describing
 from .data import Features
 from .errors import UsageError
+from .keys import fingerprint
 from .preparation import MOST_MISSING, Preparation
 from .probing import probe_job
 from .supply import evaluating
@@ -29,12 +30,42 @@ MOST_POINTS = 50_000
 
 @attrs.frozen(eq=False, slots=False)
 class View:
-    """`frame` is indexed by problem id. `notes` are sentences on how its values came about."""
+    """`frame` is indexed by problem id. `notes` are sentences on how its values came about.
+
+    A view made of others keeps them in `sources`, and its representation in `combiner`.
+    """
 
     name: str
     frame: pd.DataFrame
     scaling: str
     notes: Sequence[str] = ()
+    sources: Sequence[View] = ()
+    combiner: Any = None
+
+    @classmethod
+    def combining(cls, name: str, combiner: Any, sources: Sequence[View]) -> View:
+        """What a representation with `needs = "views"` makes of them. It is not scaled again."""
+        ids = sources[0].frame.index
+        described = ids[~ids.isin([each for view in sources for each in view.undescribed])]
+        frame = _combined(combiner, sources, described if len(described) > 1 else ids)
+        note = f"{name} is made of {some([view.name for view in sources], 8)}, filled and scaled."
+        return cls(name, frame, "none", [note], tuple(sources), combiner)
+
+    @functools.cached_property
+    def cache_key(self) -> str:
+        values = self.frame.to_numpy(dtype=np.float64)
+        return fingerprint(values, self.scaling, self.sources, self.combiner)
+
+    def fitted_on(self, rows: np.ndarray) -> np.ndarray:
+        """Like `scaled`, but whatever is fitted, fusion too, learns from these rows alone."""
+        return self._prepared(self.frame.index[rows]).to_numpy()
+
+    def _prepared(self, training: pd.Index) -> pd.DataFrame:
+        frame = self.frame
+        if self.sources:
+            frame = _combined(self.combiner, self.sources, training).loc[frame.index]
+        fitted = Preparation.fit(frame.loc[training], self.scaling, self.name)
+        return pd.DataFrame(fitted.transform(frame), frame.index, fitted.medians.index)
 
     @functools.cached_property
     def preparation(self) -> Preparation:
@@ -57,6 +88,17 @@ class View:
         fuller = counts <= (counts[present].min() + counts[present].max()) / 2
         usual = missing[fuller].mean(axis=0) <= MOST_MISSING
         return self.frame.index[missing[:, usual].sum(axis=1) > MOST_MISSING * usual.sum()]
+
+
+def _combined(combiner: Any, sources: Sequence[View], training: pd.Index) -> pd.DataFrame:
+    ids, prepared = (
+        sources[0].frame.index,
+        {view.name: view._prepared(training) for view in sources},
+    )
+    features = describing.checked(
+        combiner.describe(prepared, ids.isin(training)), len(ids), combiner
+    )
+    return pd.DataFrame(features.values, index=ids, columns=list(features.names))
 
 
 def assemble(
@@ -87,7 +129,7 @@ def assemble(
 
 
 def needs(representation: Any) -> str:
-    """What it is made from: "samples", "runs", "objective" or "problems"."""
+    """What it is made from: "samples", "runs", "objective", "problems" or "views"."""
     return getattr(representation, "needs", "samples")
 
 
@@ -121,19 +163,30 @@ def _designs(study: Study) -> Iterable[np.ndarray]:
         yield design.points(*box)
 
 
+def _unknown_view(name: str, wanted: str, known: Iterable[str]) -> UsageError:
+    return UsageError(f"{name} cannot be made of {wanted!r}; choose from: {', '.join(known)}")
+
+
 def check(study: Study) -> None:
     """Refuse views that cannot be made, such as a network without weights for the design."""
-    if not study.representations and not (study.supply and study.supply.views):
+    plain = [name for name, each in study.representations.items() if needs(each) != "views"]
+    plain += study.supply.views if study.supply else ()
+    if not plain:
         raise UsageError("this needs a representation, such as 'representations=[ela]'")
     for name, representation in study.representations.items():
         need = needs(representation)
-        if study.supply and (lack := study.supply.lacks(need)):
+        if need != "views" and study.supply and (lack := study.supply.lacks(need)):
             advice = "; try 'representations=[rqa]'" if study.supply.trajectories else ""
             raise UsageError(f"the representation {name} cannot be made: {lack}{advice}")
         if study.supply and name in study.supply.views:
             raise UsageError(f"the suite has a view of its own called {name}; rename its file")
         if need == "runs":
             study.require("runs")
+        elif need == "views":
+            for wanted in getattr(representation, "views", ()):
+                # The optimisers' part of a name such as rqa.pso is known only later.
+                if wanted not in plain and wanted.partition(".")[0] not in plain:
+                    raise _unknown_view(name, wanted, plain)
         elif need != "problems":
             sampled = _sampled(study, representation)
             for X in _designs(sampled):
@@ -171,8 +224,19 @@ def _supplied(study: Study, name: str, frame: pd.DataFrame) -> View:
     return assemble(study, name, [(problems, Features(list(frame.columns), values))])
 
 
+def _from_views(study: Study, name: str, combiner: Any, views: Sequence[View]) -> list[View]:
+    known = {view.name: view for view in views}
+    wanted = getattr(combiner, "views", ()) or list(known)
+    if unknown := [each for each in wanted if each not in known]:
+        raise _unknown_view(name, unknown[0], known)
+    if len(wanted) < 2:
+        study.notes.append(f"The view {name} is left out, as it needs two others or more.")
+        return []
+    return [View.combining(name, combiner, [known[each] for each in wanted])]
+
+
 def make(study: Study) -> dict[str, View]:
-    """Every view, by name: the suite's own, then the representations'."""
+    """Every view, by name: the suite's own, the representations', then those made of views."""
     own = study.supply.views if study.supply else {}
     views = [_supplied(study, name, frame) for name, frame in own.items()]
     representation: Any
@@ -186,7 +250,11 @@ def make(study: Study) -> dict[str, View]:
             views.append(
                 assemble(study, name, [(study.problems, representation.describe(study.problems))])
             )
-        else:
+        elif need != "views":
             maker = _from_objectives if need == "objective" else _from_samples
             views.append(maker(_sampled(study, representation), name, representation))
+    plain = tuple(views)
+    for name, representation in study.representations.items():
+        if needs(representation) == "views":
+            views += _from_views(study, name, representation, plain)
     return {view.name: view for view in views}

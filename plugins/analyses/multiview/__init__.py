@@ -1,0 +1,93 @@
+"""What each view adds: agreement, reliability, a consensus and a representative subset."""
+
+import math
+from typing import ClassVar
+
+import attrs
+
+from framework import Register, Section, Study, UsageError, derive_seed, hookimpl, within
+
+from . import parts
+from .similarity import LEAST_PROBLEMS, Geometry
+
+DESIGNS = 2
+MOST_CHOSEN = 100
+
+
+def _without_combinations(study: Study) -> Study:
+    """A fused view would vote a second time for its parts, and cost a cluster search."""
+    named = study.representations.items()
+    kept = {name: each for name, each in named if getattr(each, "needs", "samples") != "views"}
+    return study if len(kept) == len(named) else study.derive(representations=kept)
+
+
+@attrs.frozen(kw_only=True)
+class MultiView:
+    """What each view adds: agreement without clusters, reliability, a consensus and a subset.
+
+    Reliability takes `designs` fresh designs (2, or none if evaluations are dear) on at most
+    `problems` problems. `k` is the consensus's, and `subset` the number of problems to choose.
+    """
+
+    needs: ClassVar[tuple[str, ...]] = ("views",)
+
+    neighbours: int = attrs.field(default=10, validator=within(1))
+    designs: int | None = attrs.field(default=None, validator=within(0))
+    problems: int = attrs.field(default=1000, validator=within(LEAST_PROBLEMS))
+    k: int | None = attrs.field(default=None, validator=within(2))
+    subset: int | None = attrs.field(default=None, validator=within(1))
+
+    def check(self, study: Study) -> None:
+        count = len(study.problems)
+        if count < LEAST_PROBLEMS:
+            raise UsageError(f"multiview needs at least {LEAST_PROBLEMS} problems, not {count}")
+        for name, value in (("k", self.k), ("subset", self.subset)):
+            if (value or 0) > count:
+                raise UsageError(f"analyses.multiview.{name}={value} exceeds the {count} problems")
+        if study.clusterers:
+            study.require("partitions")
+
+    def _neighbours(self, problems: int) -> int:
+        """Among few problems, all would be neighbours in any view."""
+        return min(self.neighbours, max(problems // 4, 1))
+
+    def analyse(self, study: Study) -> Section:
+        described, plain = study.described, _without_combinations(study).described
+        self.check(described)
+        views, problems, seed = described.views, described.problems, study.settings.seed
+        count = self._neighbours(len(problems))
+        shapes = {name: Geometry(view.scaled, count) for name, view in views.items()}
+        drawn = set(
+            sorted(problems, key=lambda p: derive_seed(seed, "redrawn", p.id))[: self.problems]
+        )
+        redrawn = [each for each in problems if each in drawn]
+        dear = hasattr(study.suite, "sample")
+        designs = (0 if dear else DESIGNS) if self.designs is None else self.designs
+        several = len(plain.views) > 1
+        made = [
+            *([parts.agreement(described, views, shapes)] if len(views) > 1 else []),
+            parts.reliability(study, views, redrawn, designs, self._neighbours(len(redrawn))),
+            *([parts.vote(plain, shapes, self.k)] if several and study.clusterers else []),
+            parts.subset(plain, self.subset or min(MOST_CHOSEN, math.ceil(len(problems) / 10))),
+        ]
+        omissions = {
+            "With one view there is no agreement to measure, and no consensus.": not several,
+            "There is no consensus without a clusterer.": several and not study.clusterers,
+            "This suite's evaluations may be dear, so fresh designs are drawn only if "
+            "analyses.multiview.designs= asks for them.": dear and self.designs is None,
+        }
+        return Section(
+            title="Multi-view analysis",
+            findings=[finding for part in made for finding in part.findings],
+            notes=[
+                *(sentence for sentence, applies in omissions.items() if applies),
+                *(note for part in made for note in part.notes),
+                *(view.preparation.note for view in plain.views.values()),
+            ],
+            items=[item for part in made for item in part.items],
+        )
+
+
+@hookimpl
+def register_analyses(register: Register) -> None:
+    register("multiview", MultiView)

@@ -1,0 +1,57 @@
+"""One partition that all views vote on, and the problems on which they disagree."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from framework import Search
+
+STARTS = 10
+
+
+def _apart(labels: np.ndarray) -> np.ndarray:
+    """Labels from 0 without gaps, with each problem called noise in a cluster of its own."""
+    return np.unique(
+        np.where(labels < 0, -1 - np.arange(len(labels)), labels), return_inverse=True
+    )[1]
+
+
+def voters(searches: Mapping[str, Search], k: int | None) -> tuple[int, dict[str, np.ndarray]]:
+    """The consensus's k, and each view's best partition at the k nearest to it.
+
+    Unless given, k is the lower median of the winners'. At their own k, the finest would decide.
+    """
+    winning = sorted(int(each.grid.loc[each.winner, "k"]) for each in searches.values())
+    k = k or winning[(len(winning) - 1) // 2]
+    votes = {}
+    for name, search in searches.items():
+        best = search.best_at_each_k()
+        row = best.iloc[np.abs(best.index - k).argmin()] if len(best) else search.winner
+        votes[name] = _apart(search.all_labels[row])
+    return k, votes
+
+
+def consensus(votes: Sequence[np.ndarray], k: int, seed: int) -> np.ndarray:
+    """k-means on the views' cluster memberships, which brings its own co-membership near their mean
+    (Topchy, Jain and Punch, "Clustering ensembles"). Cluster 0 is the largest.
+    """
+    from sklearn.cluster import KMeans
+    from sklearn.preprocessing import OneHotEncoder
+
+    cells, cell, sizes = np.unique(
+        np.column_stack(votes), axis=0, return_inverse=True, return_counts=True
+    )
+    model = KMeans(min(k, len(cells)), n_init=STARTS, random_state=seed % 2**32)
+    labels = model.fit(OneHotEncoder().fit_transform(cells), sample_weight=sizes).labels_
+    labels = labels[cell.ravel()]
+    return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+
+
+def disagreement(votes: Sequence[np.ndarray]) -> np.ndarray:
+    """For each problem, 1 less the Jaccard index of its clusters in two views, over all pairs."""
+    indices = []
+    for a, b in itertools.combinations(votes, 2):
+        _, cell, sizes = np.unique(a * len(b) + b, return_inverse=True, return_counts=True)
+        indices.append(sizes[cell] / (np.bincount(a)[a] + np.bincount(b)[b] - sizes[cell]))
+    return 1 - np.mean(indices, axis=0)

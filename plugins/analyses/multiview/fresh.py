@@ -1,0 +1,70 @@
+"""The views of the same problems on fresh designs. Cached samples depend on this module."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from framework import Problem, Study, UsageError, View, derive_seed
+
+
+@attrs.frozen
+class Subset:
+    """Some of a suite's problems."""
+
+    suite: Any
+    chosen: tuple[Problem, ...]
+
+    def problems(self) -> Sequence[Problem]:
+        return self.chosen
+
+    def evaluate(self, problems: Sequence[Problem], X: np.ndarray) -> np.ndarray:
+        return self.suite.evaluate(problems, X)
+
+
+def _obstacle(study: Study, view: View) -> str | None:
+    """Why a study on a fresh design cannot make the view anew."""
+    representation = study.representations.get(view.name)
+    need = getattr(representation, "needs", "samples") if representation else None
+    if need not in ("samples", "objective"):
+        return "it is not made from a sample"
+    if study.supply and (study.supply.samples or not study.supply.evaluable):
+        return "the suite cannot evaluate new points"
+    try:
+        study.derive(representations={view.name: representation}).require("views")
+    except UsageError:
+        return "it is tied to its design"
+    return "it is tied to its design" if getattr(representation, "design", None) else None
+
+
+def redraw(
+    study: Study, views: Mapping[str, View], problems: Sequence[Problem], designs: int
+) -> tuple[dict[str, list[View]], dict[str, str]]:
+    """Each view of `problems`, on the study's design and then on each fresh one that it can read.
+
+    The second result says why a view has no fresh copies.
+    """
+    ids = [each.id for each in problems]
+    # A suite that reads files, or keeps its own record of evaluations, is sampled whole.
+    whole = study.supply or hasattr(study.suite, "sample")
+    sampled = study if whole else study.derive(suite=Subset(study.suite, tuple(problems)))
+    seeds = (derive_seed(study.settings.design.seed, "fresh", n) % 2**32 for n in range(designs))
+    fresh = [sampled.derive(design=attrs.evolve(study.settings.design, seed=n)) for n in seeds]
+    copies: dict[str, list[View]] = {}
+    reasons = {}
+    for name, view in views.items():
+        if view.sources:
+            parts = zip(*(copies[source.name] for source in view.sources), strict=False)
+            copies[name] = [View.combining(name, view.combiner, sources) for sources in parts]
+            if tied := [source.name for source in view.sources if source.name in reasons]:
+                reasons[name] = f"it holds {tied[0]}"
+            continue
+        made = [view]
+        if obstacle := _obstacle(fresh[0], view) if fresh else "no fresh design was drawn":
+            reasons[name] = obstacle
+        else:
+            alone = {name: study.representations[name]}
+            made += [each.derive(representations=alone).views[name] for each in fresh]
+        copies[name] = [attrs.evolve(each, frame=each.frame.loc[ids]) for each in made]
+    return copies, reasons

@@ -1,0 +1,83 @@
+"""How well a view agrees with itself on fresh designs, and what that means for pairs of views."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+
+import attrs
+import numpy as np
+import pandas as pd
+
+from framework import View
+
+from .similarity import MEASURES, Geometry
+
+PAIR_COLUMNS = [
+    "view_a", "view_b", "measure", "agreement", "reliability_a", "reliability_b", "ceiling",
+    "corrected",
+]  # fmt: skip
+
+
+def _across_designs(measure: str, a: Sequence[Geometry], b: Sequence[Geometry]) -> float:
+    """The mean over pairs of different designs: on one design, two views share its luck."""
+    pairs = itertools.product(enumerate(a), enumerate(b))
+    scores = [MEASURES[measure](x, y) for (i, x), (j, y) in pairs if i != j]
+    return float(np.mean(scores)) if scores else np.nan
+
+
+def _stability(copies: Sequence[View]) -> pd.Series:
+    """Each feature's mean rank correlation between designs; NaN if it is constant in one."""
+    ranks = [each.frame.replace([np.inf, -np.inf], np.nan).rank() for each in copies]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        pairs = [a.corrwith(b) for a, b in itertools.combinations(ranks, 2)]
+    return pd.concat(pairs, axis="columns").mean(axis="columns", skipna=False)
+
+
+@attrs.frozen(eq=False)
+class Reliability:
+    """Tables by view, by pair of views and by feature."""
+
+    views: pd.DataFrame
+    pairs: pd.DataFrame
+    features: pd.DataFrame
+
+    @classmethod
+    def of(
+        cls, copies: Mapping[str, Sequence[View]], reasons: Mapping[str, str], neighbours: int
+    ) -> "Reliability":
+        """`copies` holds each view on every design that it can read."""
+        shapes = {
+            name: [Geometry(each.scaled, neighbours) for each in made]
+            for name, made in copies.items()
+        }
+        own = {
+            name: {measure: _across_designs(measure, made, made) for measure in MEASURES}
+            for name, made in shapes.items()
+        }
+        pairs = []
+        for (a, b), measure in itertools.product(itertools.combinations(copies, 2), MEASURES):
+            between = _across_designs(measure, shapes[a], shapes[b])
+            both = own[a][measure], own[b][measure]
+            # Spearman's correction for attenuation.
+            ceiling = np.sqrt(np.prod(both)) if all(each > 0 for each in both) else np.nan
+            if not np.isnan(between):
+                pairs.append((a, b, measure, between, *both, ceiling, between / ceiling))
+        stable = [
+            (name, feature, value)
+            for name, made in copies.items()
+            if len(made) > 1 and not made[0].sources
+            for feature, value in _stability(made).items()
+        ]
+        features = pd.DataFrame(stable, columns=["view", "feature", "stability"])
+        features = features.sort_values("stability", ascending=False, kind="stable")
+        features["rank"] = features.groupby("view").cumcount() + 1
+        medians = features.astype({"stability": float}).groupby("view")["stability"].median()
+        views = pd.DataFrame(
+            {
+                "view": name,
+                **own[name],
+                "median_stability": medians.get(name, np.nan),
+                "note": f"none, as {reasons[name]}" if name in reasons else "",
+            }
+            for name in copies
+        )
+        return cls(views, pd.DataFrame(pairs, columns=PAIR_COLUMNS), features)

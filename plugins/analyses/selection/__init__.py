@@ -1,0 +1,231 @@
+"""Which optimiser to use: cross-validated selectors on each view."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+import pandas as pd
+
+from framework import (
+    Figure,
+    Problem,
+    Register,
+    Section,
+    Study,
+    Table,
+    UsageError,
+    Widget,
+    counted,
+    distinct,
+    hookimpl,
+    one_of,
+    some,
+    within,
+)
+
+from ..embedding import Embedding
+from ..interactive_map import Colouring, interactive_map
+from ..tsne import tsne_job
+from . import candidates, figures, tables, wording
+from .candidates import BOTH, PROBE, SAMPLE
+from .gaps import Bootstrap
+from .losses import Contest, gather
+from .models import Model
+from .probing import probe_cost, same_as_probe
+from .published import beside_paper
+from .rules import rules
+from .splits import SPLITS, Fold, folds
+from .validation import Validator
+
+LEAST_MAPPED = 3
+
+
+def _optional_tuple(values: Sequence[str] | None) -> tuple[str, ...] | None:
+    return None if values is None else tuple(values)
+
+
+def _maps(
+    study: Study, view: str, problems: Sequence[Problem], contests: Sequence[Contest]
+) -> Iterator[Figure | Widget]:
+    """On the map that the analysis `embedding` draws, so that both share its work."""
+    if len(study.problems) < LEAST_MAPPED:
+        return
+    mapped = study.described.views[view]
+    job = (mapped.scaled, 2, Embedding().perplexity, study.settings.seed)
+    [result] = study.compute("t-SNE", tsne_job, [job])
+    places = mapped.frame.index.get_indexer([each.id for each in problems])
+    rows = np.flatnonzero(places >= 0).tolist()
+    points = result["map"][places[rows]]
+    yield from (figures.wins(contest, view, points, rows) for contest in contests)
+    winners = {
+        f"winner among {each.name}": Colouring.of(np.array(each.optimizers)[each.winners[rows]])
+        for each in contests
+    }
+    yield interactive_map([problems[row].id for row in rows], {view: {2: points}}, {view: winners})
+
+
+@attrs.frozen(kw_only=True)
+class Selection:
+    """Selectors on each view against the single and the virtual best, on unseen functions too.
+
+    `estimator` is a regressor or classifier of scikit-learn, or `module:name`, with `params`.
+    `view` gives the map, the rules and the shuffled control; by default it is the first.
+    """
+
+    needs: ClassVar[tuple[str, ...]] = ("views", "performance")
+
+    estimator: str = "RandomForestRegressor"
+    params: dict[str, Any] = attrs.field(default={}, converter=dict, hash=False)
+    splits: tuple[str, ...] | None = attrs.field(
+        default=None,
+        converter=_optional_tuple,
+        validator=attrs.validators.optional([distinct, one_of(*SPLITS)]),
+    )
+    repeats: int = attrs.field(default=3, validator=within(1, 100))
+    margins: tuple[float, ...] = attrs.field(
+        default=(0.25, 0.5, 1.0), converter=tuple, validator=within(0)
+    )
+    probe_generations: int = attrs.field(default=4, validator=within(0))
+    view: str | None = None
+    alpha: float = attrs.field(default=0.05, validator=within(0.001, 0.5))
+
+    def check(self, study: Study) -> None:
+        Model.named(self.estimator, self.params)
+        candidates.before_runs(study)
+        self._splits(study.problems, study.settings.seed)
+        if sum(len(getattr(each, "members", "1")) for each in study.optimizers.values()) == 1:
+            raise UsageError("selection needs a portfolio or two optimizers to choose among")
+        known = [*(study.supply.views if study.supply else ()), *study.representations]
+        known = [name for name in known if name not in candidates.from_runs(study)]
+        if self.view not in (None, *known):
+            raise UsageError(
+                f"analyses.selection.view cannot be {self.view!r}; choose from: {', '.join(known)}"
+            )
+
+    def _splits(self, problems: Sequence[Problem], seed: int) -> dict[str, list[Fold]]:
+        made = {name: folds(name, problems, seed, self.repeats) for name in SPLITS}
+        possible = [name for name in made if made[name]]
+        if not possible:
+            raise UsageError("selection needs two problems or more")
+        if lacking := [name for name in self.splits or () if name not in possible]:
+            raise UsageError(
+                f"the split {lacking[0]} does not apply to this suite; choose from: "
+                + ", ".join(possible)
+            )
+        wanted = self.splits or [n for n in possible if n != "random" or "given" not in possible]
+        return {name: made[name] for name in possible if name in wanted}
+
+    def _charges(self, study: Study) -> dict[str, np.ndarray]:
+        """What features cost each optimiser on each problem, where curves can price them."""
+        performance = study.performance
+        if performance.curves is None or (study.supply and study.supply.views):
+            return {}
+        sample = np.array([[study.settings.design.count(each.dim)] for each in study.problems])
+        sample = sample.repeat(len(performance.optimizers), axis=1)
+        cost = probe_cost(self.probe_generations)
+        # A suite with its own record of evaluations is too dear to probe unasked.
+        cheap = not (study.supply or hasattr(study.suite, "sample"))
+        if not (cheap and self.probe_generations and cost < (performance.budget or 0)):
+            return {SAMPLE: sample}
+        probe = np.broadcast_to(np.where(same_as_probe(study), 0, cost), sample.shape)
+        return {SAMPLE: sample, PROBE: probe, BOTH: sample + probe}
+
+    def _left_out(self, study: Study, kept: np.ndarray) -> Iterator[str]:
+        if spoiled := candidates.from_runs(study):
+            yield f"Left out, as made from the very runs that are scored: {some(spoiled, 8)}."
+        if ids := [each.id for each, ran in zip(study.problems, kept, strict=True) if not ran]:
+            yield (
+                f"Left out for lack of some optimiser's result: {counted(len(ids), 'problem')} "
+                f"({some(ids)})."
+            )
+
+    def analyse(self, study: Study) -> Section:
+        seed, charges = study.settings.seed, self._charges(study)
+        kept, problems, contests = gather(study, charges)
+        rows, splits = np.flatnonzero(kept), self._splits(problems, seed)
+        informed = candidates.before_runs(study)
+        views = informed.views
+        main = views.get(self.view or "") or next(iter(views.values()))
+        control = candidates.shuffled(main, rows, seed)
+        probes = candidates.probed(study, views, self.probe_generations) if PROBE in charges else {}
+        model = Model.named(self.estimator, self.params)
+        everything = {**views, control.name: control, **probes}
+        validator = Validator(
+            study, model, contests, rows, everything, dict.fromkeys(probes, PROBE)
+        )
+        compared, hardest = [*views, control.name], next(iter(splits))
+        for name, outer in splits.items():
+            validator.fit(name, [*compared, *(probes if name == hardest else ())], outer)
+        variants = candidates.variants(views, probes, self.margins)
+        bootstrap = Bootstrap.of(problems, self.alpha, seed)
+        chosen = validator.choose(variants, splits[hardest])
+        results = tables.Results(validator, bootstrap, splits, chosen)
+        scores = results.scores(compared)
+        halves = [*folds(hardest, problems, seed, count=2), *splits[hardest]][0]
+        found = rules(main.frame[kept], contests, halves, bootstrap)
+        return Section(
+            title="Selection",
+            findings=list(wording.findings(contests, scores, found, control.name)),
+            notes=[
+                *wording.method_notes(contests[0], self.estimator, model, splits, bootstrap),
+                *wording.charge_notes({name: int(each.max()) for name, each in charges.items()}),
+                *self._left_out(study, kept),
+                *study.performance.notes,
+            ],
+            items=[
+                *_leading(scores, hardest),
+                *beside_paper(study, scores),
+                Table(
+                    "baselines",
+                    tables.baselines(contests),
+                    "The single and the virtual best over all problems, without folds.",
+                ),
+                *_variants(results.variants(variants), hardest),
+                Table(
+                    "rules",
+                    found,
+                    f"Each optimiser's rule in features of {main.name}, learned on "
+                    f"{counted(int(halves.train.sum()), 'problem')} and checked on "
+                    f"{int(halves.test.sum()):,} others (split: {hardest}). low and high bound "
+                    "wins_by_rule less wins_overall, and the rule holds if that is above 0.",
+                ),
+                *_maps(informed, main.name, problems, contests),
+                Table(
+                    "choices",
+                    results.choices(compared, [each.id for each in problems]),
+                    f"What each selector picked for each test problem of the split {hardest}.",
+                    shown=False,
+                ),
+            ],
+        )
+
+
+def _leading(scores: pd.DataFrame, hardest: str) -> Iterator[Table | Figure]:
+    meaning = "selector, single_best and virtual_best are mean scores on the test problems."
+    alone = scores["split"].nunique() == 1
+    if not alone:
+        first = scores[scores["split"] == hardest].drop(columns=["split", "median_gain"])
+        yield Table("hardest", first, f"The split {hardest}; {meaning}", headline=True)
+    yield Table("scores", scores, f"Every view and split; {meaning}", headline=alone, shown=alone)
+    yield figures.gaps(scores)
+
+
+def _variants(variants: pd.DataFrame, hardest: str) -> Iterator[Table]:
+    keys = ["portfolio", "variant"]
+    grid = variants.pivot(index=keys, columns="margin", values="gap_closed")
+    grid = grid.rename(columns=lambda margin: f"margin {margin:g}").rename_axis(columns=None)
+    times = variants.groupby(keys, sort=False)[["times_chosen"]].sum()
+    yield Table(
+        "variants_by_margin",
+        times.join(grid).reset_index(),
+        f"The gap closed by every variant tried, on the split {hardest}. A selector leaves the "
+        "single best only if it predicts a gain above the margin, in units of the training gap. "
+        "times_chosen counts the folds whose inner folds preferred the variant.",
+    )
+    yield Table("variants", variants, "The same, with scores and intervals.", shown=False)
+
+
+@hookimpl
+def register_analyses(register: Register) -> None:
+    register("selection", Selection)

@@ -1,0 +1,107 @@
+"""The tables of the selection analysis."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+import pandas as pd
+
+from .candidates import SAMPLE, paying_for_sample
+from .gaps import Bootstrap
+from .losses import Contest
+from .splits import Fold
+from .validation import Validator, Variant
+from .wording import CHOSEN
+
+
+@attrs.frozen(eq=False)
+class Results:
+    """`splits` has the hardest first; `chosen` is each contest's variant in each of its folds."""
+
+    validator: Validator
+    bootstrap: Bootstrap
+    splits: Mapping[str, Sequence[Fold]]
+    chosen: Mapping[str, Sequence[Variant]]
+
+    @property
+    def hardest(self) -> str:
+        return next(iter(self.splits))
+
+    def _row(self, contest: Contest, split: str, by_fold: Sequence[Variant]) -> dict[str, Any]:
+        folds = self.splits[split]
+
+        def losses(variants: Sequence[Variant]) -> np.ndarray:
+            pairs = zip(variants, folds, strict=True)
+            return np.concatenate([self.validator.losses(contest, v, [f]) for v, f in pairs])
+
+        trials = self.validator.trials(contest, folds)
+        row = trials.scores(losses(by_fold), contest.sign, self.bootstrap)
+        if SAMPLE in contest.charged:
+            row["after_sample"] = trials.gap_closed(losses(list(map(paying_for_sample, by_fold))))
+        return {"split": split, **row}
+
+    def scores(self, views: Sequence[str]) -> pd.DataFrame:
+        rows = []
+        for split, folds in self.splits.items():
+            for contest in self.validator.contests:
+                selectors: dict[str, Sequence[Variant]] = {
+                    view: [Variant(view, (view,))] * len(folds) for view in views
+                }
+                if split == self.hardest:
+                    selectors[CHOSEN] = self.chosen[contest.name]
+                rows += [
+                    {"portfolio": contest.name, "view": view, **self._row(contest, split, by_fold)}
+                    for view, by_fold in selectors.items()
+                ]
+        return pd.DataFrame(rows)
+
+    def variants(self, variants: Sequence[Variant]) -> pd.DataFrame:
+        folds = len(self.splits[self.hardest])
+        return pd.DataFrame(
+            {
+                "portfolio": contest.name,
+                "variant": variant.name,
+                "margin": variant.margin,
+                "times_chosen": self.chosen[contest.name].count(variant),
+                **self._row(contest, self.hardest, [variant] * folds),
+            }
+            for contest in self.validator.contests
+            for variant in variants
+        )
+
+    def choices(self, views: Sequence[str], ids: Sequence[str]) -> pd.DataFrame:
+        """What was picked in each test of the hardest split."""
+        parts = []
+        for contest in self.validator.contests:
+            names = np.array(contest.optimizers, dtype=object)
+            for number, fold in enumerate(self.splits[self.hardest]):
+                selectors = {"single best": Variant("single best")}
+                selectors |= {view: Variant(view, (view,)) for view in views}
+                selectors[CHOSEN] = self.chosen[contest.name][number]
+                columns = {
+                    "portfolio": contest.name,
+                    "fold": number,
+                    "problem": np.array(ids, dtype=object)[fold.test],
+                    "winner": names[contest.winners[fold.test]],
+                }
+                picks = {
+                    label: names[self.validator.choices(contest, variant, fold)]
+                    for label, variant in selectors.items()
+                }
+                parts.append(pd.DataFrame(columns | picks))
+        return pd.concat(parts, ignore_index=True)
+
+
+def baselines(contests: Sequence[Contest]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "portfolio": each.name,
+            "measure": each.measure,
+            "evaluations": each.budget or np.nan,
+            "optimizer": each.optimizers[int(each.losses.mean(axis=0).argmin())],
+            "single_best": each.sign * each.losses.mean(axis=0).min(),
+            "virtual_best": each.sign * each.losses.min(axis=1).mean(),
+        }
+        for each in contests
+    )

@@ -1,0 +1,118 @@
+"""Cross-validates selectors, and chooses among their variants in inner folds."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+
+import attrs
+import numpy as np
+
+from framework import Study, View, derive_seed
+
+from .gaps import Trials
+from .losses import Contest
+from .models import Model, predict_job
+from .splits import Fold, inner_folds
+
+
+@attrs.frozen
+class Variant:
+    """Averages the predictions from `views`, and leaves the single best only for a predicted gain
+    above `margin`, in units of the training problems' mean gap. Without views it never leaves.
+    """
+
+    name: str
+    views: tuple[str, ...] = ()
+    margin: float = 0.0
+    charge: str | None = None
+
+
+@attrs.frozen(eq=False)
+class Validator:
+    """`rows` gives the place in the views of each problem that the contests and folds cover.
+
+    `charges` names what a view's evaluations are charged as, if they are.
+    """
+
+    study: Study
+    model: Model
+    contests: Sequence[Contest]
+    rows: np.ndarray
+    views: Mapping[str, View]
+    charges: Mapping[str, str]
+    _predicted: dict[tuple[str, Fold], np.ndarray] = attrs.field(factory=dict, init=False)
+
+    def _regrets(self, train: np.ndarray, charge: str | None) -> list[np.ndarray]:
+        """What each optimiser loses to each problem's best, in units of the single best's mean.
+
+        Unlike losses, regrets do not spend the model on how hard a problem is for everyone.
+        """
+        losses = (contest.after(charge)[train] for contest in self.contests)
+        regrets = (each - each.min(axis=1, keepdims=True) for each in losses)
+        return [each / (each.mean(axis=0).min() or each.mean() or 1) for each in regrets]
+
+    def fit(self, label: str, names: Sequence[str], folds: Sequence[Fold]) -> None:
+        """Predict each fold's test problems from each view. Equal training sets share a fit."""
+        alike: dict[bytes, list[Fold]] = {}
+        for fold in folds:
+            alike.setdefault(fold.train.tobytes(), []).append(fold)
+        seed = derive_seed(self.study.settings.seed, "selection")
+        jobs, served = [], []
+        for same in alike.values():
+            train, asked = same[0].train, np.any([fold.test for fold in same], axis=0)
+            regrets = {
+                each: self._regrets(train, each) for each in set(map(self.charges.get, names))
+            }
+            for name in names:
+                known = self.rows[train], regrets[self.charges.get(name)]
+                jobs.append((self.model, self.views[name], *known, self.rows[asked], seed))
+                served.append((name, same, asked))
+        results = self.study.compute(f"selectors, {label}", predict_job, jobs)
+        for (name, same, asked), result in zip(served, results, strict=True):
+            for fold in same:
+                self._predicted[name, fold] = result["regrets"][fold.test[asked]]
+
+    def choices(self, contest: Contest, variant: Variant, fold: Fold) -> np.ndarray:
+        """The optimiser that the variant picks for each test problem."""
+        single = contest.single_best(fold.train)
+        if not variant.views:
+            return np.full(fold.test.sum(), single)
+        before = itertools.takewhile(lambda each: each is not contest, self.contests)
+        first = sum(len(each.optimizers) for each in before)
+        own = slice(first, first + len(contest.optimizers))
+        regrets = np.mean([self._predicted[name, fold][:, own] for name in variant.views], axis=0)
+        gains = regrets[:, single] - regrets.min(axis=1)
+        return np.where(gains > variant.margin, regrets.argmin(axis=1), single)
+
+    def losses(self, contest: Contest, variant: Variant, folds: Sequence[Fold]) -> np.ndarray:
+        """Those of its choices, in the order of `trials`."""
+        table = contest.after(variant.charge)
+        return np.concatenate(
+            [table[np.flatnonzero(f.test), self.choices(contest, variant, f)] for f in folds]
+        )
+
+    def trials(self, contest: Contest, folds: Sequence[Fold]) -> Trials:
+        rows = np.concatenate([np.flatnonzero(fold.test) for fold in folds])
+        return Trials(
+            rows=rows,
+            fold=np.repeat(np.arange(len(folds)), [fold.test.sum() for fold in folds]),
+            single=self.losses(contest, Variant("single best"), folds),
+            virtual=contest.losses[rows].min(axis=1),
+        )
+
+    def choose(
+        self, variants: Sequence[Variant], folds: Sequence[Fold]
+    ) -> dict[str, list[Variant]]:
+        """For each contest and fold, the variant with the least loss in the inner folds.
+
+        The first variant wins ties, and is taken if a fold is too small to have inner folds.
+        """
+        inner = [inner_folds(fold, folds) for fold in folds]
+        names = list(dict.fromkeys(name for each in variants for name in each.views))
+        self.fit("inner folds", names, list(itertools.chain(*inner)))
+
+        def best(contest: Contest, tests: Sequence[Fold]) -> Variant:
+            if not tests:
+                return variants[0]
+            return min(variants, key=lambda each: self.losses(contest, each, tests).sum())
+
+        return {each.name: [best(each, tests) for tests in inner] for each in self.contests}

@@ -1,0 +1,116 @@
+"""The sentences of the selection analysis."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from framework import counted, some
+
+from .gaps import LEAST_FUNCTIONS, Bootstrap
+from .losses import NORMALISED, Contest
+from .models import FOREST, MOST_DRAWN, Model
+from .splits import SPLITS, Fold
+
+CHOSEN = "chosen in inner folds"
+
+
+def _share(row: pd.Series) -> str:
+    return f"{row['gap_closed']:.0%} ({row['low']:.0%} to {row['high']:.0%})"
+
+
+def _hardest(contest: Contest, rows: pd.DataFrame, control: str) -> str:
+    at = f" at {contest.budget:,} evaluations" if contest.budget else ""
+    opening = f"Among {contest.name} ({counted(len(contest.optimizers), 'optimiser')}{at}), "
+    if rows["gap_closed"].isna().all():
+        return f"{opening}the single best is the best on every test problem: there is no gap."
+    views = rows.drop(index=[control, CHOSEN])
+    beat = views.index[views["low"] > 0].tolist()
+    verdict = (
+        f"the interval of {some(beat, 8)} lies above the single best"
+        if beat
+        else "no view is shown to beat the single best"
+    )
+    best = views["gap_closed"].idxmax()
+    leader = f"The best in hindsight, {best}," if len(views) > 1 else "It"
+    return (
+        f"{opening}{verdict}. {leader} closes {_share(views.loc[best])} of the gap to the virtual "
+        f"best; the variant chosen in inner folds closes {_share(rows.loc[CHOSEN])}, and shuffled "
+        f"features {_share(rows.loc[control])}."
+    )
+
+
+def findings(
+    contests: Sequence[Contest], scores: pd.DataFrame, rules: pd.DataFrame, control: str
+) -> Iterator[str]:
+    hardest, *easier = scores["split"].unique()
+    by_split = {key: rows.set_index("view") for key, rows in scores.groupby(["portfolio", "split"])}
+    lead = f"{'The hardest split' if easier else 'The split'}, {hardest}: {SPLITS[hardest]}. "
+    for number, contest in enumerate(contests):
+        yield lead * (number == 0) + _hardest(contest, by_split[contest.name, hardest], control)
+    for contest in contests:
+        tables = {split: by_split[contest.name, split].drop(index=control) for split in easier}
+        shares = {split: table["gap_closed"].dropna() for split, table in tables.items()}
+        if said := [f"{s.max():.0%} on {n} ({s.idxmax()})" for n, s in shares.items() if len(s)]:
+            yield f"Among {contest.name}, on easier splits the best view closes {some(said, 4)}."
+    yield (
+        f"{rules['holds'].sum()} of {counted(rules['covers'].count(), 'rule')} for where "
+        "an optimiser wins held on problems kept apart from their making."
+    )
+
+
+def method_notes(
+    contest: Contest,
+    estimator: str,
+    model: Model,
+    splits: Mapping[str, Sequence[Fold]],
+    bootstrap: Bootstrap,
+) -> Iterator[str]:
+    if contest.measure == NORMALISED:
+        yield (
+            "An optimiser's loss on a problem is the median over runs of its best value, scaled "
+            "from 0 (best) to 1 (worst) within the portfolio. The virtual best also gains from "
+            "lucky runs, so part of the gap cannot be closed."
+        )
+    else:
+        better = "lower" if contest.sign > 0 else "higher"
+        yield f"Scores are {contest.measure}; {better} is better. Features' costs are not charged."
+    options = "".join(f", {name}={value}" for name, value in model.params.items())
+    forest = (
+        f" Unless set otherwise, it has {FOREST['n_estimators']} trees, each grown on at most "
+        f"{MOST_DRAWN:,} problems. It predicts the mean regret of all training problems in a leaf."
+    )
+    yield (
+        f"The model is {estimator}{options}.{forest * model.is_forest} Imputation, scaling, "
+        "fusion and the single best are fitted on each fold's training problems."
+    )
+    for name, folds in splits.items():
+        tested = int(np.any([fold.test for fold in folds], axis=0).sum())
+        yield (
+            f"{name}: {SPLITS[name]}. {counted(len(folds), 'fold')} test "
+            f"{counted(tested, 'problem')}."
+        )
+    drawn = (
+        "base functions"
+        if bootstrap.by_function
+        else f"problems, as the suite names fewer than {LEAST_FUNCTIONS} base functions or groups"
+    )
+    yield (
+        f"low and high bound a {1 - bootstrap.alpha:.0%} interval that resamples {drawn}. It does "
+        "not allow for picking the best of several rows; only the row chosen in inner folds does."
+    )
+
+
+def charge_notes(charges: Mapping[str, int]) -> Iterator[str]:
+    if "sample" in charges:
+        yield (
+            f"gap_closed takes the sample (up to {charges['sample']:,} evaluations) as free. "
+            "after_sample takes it out of the chosen optimiser's budget, while the single best "
+            "keeps all of its own."
+        )
+    if "probe" in charges:
+        yield (
+            "The probe is one short run of a swarm, with seeds of its own. Its "
+            f"{charges['probe']:,} evaluations always come out of the chosen optimiser's budget, "
+            "unless that is the same swarm, which can carry on."
+        )
