@@ -1,0 +1,196 @@
+"""The advice in sentences."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from framework import Problem, counted, some
+
+from .advice import POINTS_PER_VARIABLE, Advice, Comparison
+from .likeness import RECOGNISED_AMONG
+from .portfolio import candidates
+from .reference import LONGEST, MOST_EVALUATIONS, seconds
+
+# Hansen et al., "Real-parameter black-box optimization benchmarking 2009: noiseless functions
+# definitions".
+FUNCTIONS = {
+    "f1": "sphere",
+    "f2": "separable ellipsoid",
+    "f3": "separable Rastrigin",
+    "f4": "Büche-Rastrigin",
+    "f5": "linear slope",
+    "f6": "attractive sector",
+    "f7": "step ellipsoid",
+    "f8": "Rosenbrock",
+    "f9": "rotated Rosenbrock",
+    "f10": "rotated ellipsoid",
+    "f11": "discus",
+    "f12": "bent cigar",
+    "f13": "sharp ridge",
+    "f14": "different powers",
+    "f15": "rotated Rastrigin",
+    "f16": "Weierstrass",
+    "f17": "Schaffer",
+    "f18": "ill-conditioned Schaffer",
+    "f19": "Griewank-Rosenbrock",
+    "f20": "Schwefel",
+    "f21": "Gallagher's 101 peaks",
+    "f22": "Gallagher's 21 peaks",
+    "f23": "Katsuura",
+    "f24": "Lunacek bi-Rastrigin",
+}
+REASONS = {
+    "few points": "The sample has too few points for landscape features",
+    "constant": "Every point has the same value, which is unlike everything in the reference",
+    "undefined": "Most of its features are undefined, which is unlike everything in the reference",
+    "noise": (
+        "The problem counts as unlike the reference, because its values cannot be told from pure "
+        "noise: it is noisy, or too rugged for so few points"
+    ),
+    "distant": "The problem is unlike everything in the reference",
+    "tiny budget": "The budget ends before any optimiser can act on what it has seen",
+    "no gain": "At this budget, choosing by features did not pay on unseen functions",
+}
+LEAST_FIT = 0.5
+"""The R² below which a quadratic's curvature says little about the problem's."""
+
+
+def name_of(problem: Problem) -> str:
+    names = [f"{FUNCTIONS[parent]} ({parent})" for parent in problem.parents]
+    return names[0] if len(names) == 1 else f"a blend of {names[0]} with {names[1]}"
+
+
+def trait_words(traits: pd.DataFrame) -> dict[str, str]:
+    """A few words for each trait."""
+    place, fit = traits["percentile"], traits.loc["quadratic", "value"]
+    words = dict.fromkeys(traits.index, "cannot be measured on this sample")
+    if np.isfinite(place["multimodal"]):
+        third = min(int(place["multimodal"] * 3 / 100), 2)
+        grade = ("few", "some", "many")[third]
+        caveat = "noise looks the same" if grade == "many" else "finer ripples would not show"
+        words["multimodal"] = f"{grade} ups and downs from point to point; {caveat}"
+    if np.isfinite(fit):
+        words["quadratic"] = f"a quadratic explains {max(fit, 0):.0%} of the variation"
+    if np.isfinite(ratio := traits.loc["ill_conditioned", "value"]):
+        times = f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.1f}"
+        words["ill_conditioned"] = (
+            f"{times if ratio < 1e6 else 'over a million'} times more curved in one direction "
+            f"than in another{', but the quadratic that says so fits badly' * int(fit < LEAST_FIT)}"
+        )
+    return words
+
+
+def _traits(traits: pd.DataFrame) -> Iterator[str]:
+    words = trait_words(traits)
+    for trait, label, more in (
+        ("multimodal", "Multimodality", "More multimodal"),
+        ("ill_conditioned", "Conditioning", "More ill-conditioned"),
+        ("quadratic", "Nearness to a quadratic", "Nearer to a quadratic"),
+    ):
+        place = traits.loc[trait, "percentile"]
+        if np.isnan(place):
+            yield f"{label} {words[trait]}."
+        else:
+            yield f"{more} than {place:.0f}% of the reference: {words[trait]}."
+
+
+def _choice(advice: Advice) -> str:
+    name, best = advice.optimizer, advice.single_best
+    use = (
+        f"For {counted(advice.budget, 'evaluation')}, use {name} "
+        f"({candidates(advice.site.dim)[name].words})."
+    )
+    if advice.reason:
+        return f"{use} {REASONS[advice.reason]}, so this is the single best on the whole reference."
+    if name == best:
+        return f"{use} It is expected to do best on problems like this, and is the single best too."
+    return f"{use} It is expected to do best on problems like this; the single best is {best}."
+
+
+def _gain(advice: Advice, gain: pd.Series) -> str:
+    measured = (
+        f"On functions that it had not seen, choosing by features gained {gain['gain']:.3f} "
+        f"decades of precision on the single best (95% interval {gain['low']:.3f} to "
+        f"{gain['high']:.3f})"
+    )
+    if gain["gain"] <= 0:
+        measured += ", which is not above zero"
+    elif gain["low"] <= 0:
+        measured += ", which may be luck"
+    if not np.isclose(gain["gain"], gain["over_named"]):
+        measured += (
+            f". Which one is the single best depends on the functions seen; on always using "
+            f"{advice.single_best}, the gain was {gain['over_named']:.3f}"
+        )
+    return f"{measured}. On an optimiser drawn at random it was {gain['over_any']:.2f}."
+
+
+def _similar(advice: Advice, comparison: Comparison) -> str:
+    nearest = comparison.distances.argsort(kind="stable")[:RECOGNISED_AMONG]
+    names = list(dict.fromkeys(name_of(advice.reference.problems[row]) for row in nearest))
+    listed, likeness = "; ".join(names[:3]), comparison.likeness
+    if advice.doubt == "distant":
+        return (
+            f"The nearest benchmark problem is at distance {comparison.distances.min():.2f}, and "
+            f"those beyond {likeness.limit:.2f} are not alike. Least far: {listed}."
+        )
+    return (
+        f"Most similar benchmark problems: {listed}. At these points, {likeness.recognised:.0%} "
+        f"of the benchmark functions have another of their instances among the {RECOGNISED_AMONG} "
+        "most similar."
+    )
+
+
+def _budget(advice: Advice, asked: int | None) -> Iterator[str]:
+    if asked is None:
+        yield (
+            f"No budget= was given, so the advice is for {advice.budget:,} evaluations "
+            f"({POINTS_PER_VARIABLE} a variable, as far as the tables go)."
+        )
+    elif asked > advice.budget:
+        longest = min(asked, MOST_EVALUATIONS)
+        minutes = math.ceil(seconds(advice.site.dim) * longest / LONGEST / 60)
+        yield (
+            f"budget={asked} lies beyond the tables, so the advice is for their longest, "
+            f"{advice.budget:,} evaluations. Longer runs can change the order: "
+            f"analyses.recommend.longest={longest} computes them, in about "
+            f"{counted(minutes, 'minute')} on one core."
+        )
+
+
+def findings(advice: Advice, asked: int | None) -> Iterator[str]:
+    """All there is to say about one problem. `asked` is the user's budget."""
+    yield _choice(advice)
+    yield from _budget(advice, asked)
+    if (comparison := advice.comparison) is None:
+        return
+    yield _gain(advice, comparison.gains.iloc[advice.column])
+    yield from _traits(comparison.traits)
+    yield _similar(advice, comparison)
+    yield from advice.site.remarks()
+    counts = {name: advice.problem.metadata.get(name, 0) for name in ("rows", "failed", "points")}
+    if int(counts["rows"]) - int(counts["failed"]) > int(counts["points"]):
+        yield (
+            "Some points were measured more than once. If such measurements differ, mind that the "
+            "optimisers were ranked on problems without noise, and bobyqa trusts every value."
+        )
+
+
+def overview(advices: list[Advice], asked: int | None) -> Iterator[str]:
+    """For more problems than the page can take one by one."""
+    chosen = pd.Series([each.optimizer for each in advices]).value_counts()
+    tailored = sum(not each.reason for each in advices)
+    yield (
+        f"Of {counted(len(advices), 'problem')}, "
+        f"{some([f'{count:,} should use {name}' for name, count in chosen.items()], 5)}. "
+        f"The advice follows the features for {tailored:,}, and names the single best for the rest."
+    )
+    for reason, words in REASONS.items():
+        if ids := [each.problem.id for each in advices if each.reason == reason]:
+            yield f"{words}: {counted(len(ids), 'problem')} ({some(ids)})."
+    yield from dict.fromkeys(said for each in advices for said in _budget(each, asked))
+    for site in dict.fromkeys(each.site for each in advices if each.comparison):
+        ids = [each.id for each in site.problems]
+        yield from (f"{some(ids)}: {remark}" for remark in site.remarks())

@@ -1,0 +1,185 @@
+import importlib.util
+
+import attrs
+import numpy as np
+import pandas as pd
+import pytest
+
+import framework
+from framework import Design, Settings, Study, Table, UsageError, component
+from framework.plugins.analyses.recommend import advice, designs, model, reference, wording
+
+X = Design(size=100).points([-5] * 2, [5] * 2)
+BOWL = (X - 1) ** 2 @ [1, 3]
+
+
+@pytest.fixture(autouse=True)
+def small_forests(monkeypatch):
+    monkeypatch.setattr(model, "DEALS", 1)
+    monkeypatch.setitem(model.FOREST, "n_estimators", 10)
+
+
+def study_of(suite, **settings):
+    representations = {"ela": component("representations", "ela")}
+    return Study(
+        suite=suite, representations=representations, settings=Settings(workers=1, **settings)
+    )
+
+
+def table(tmp_path, problems, **options):
+    frames = [
+        pd.DataFrame(points).add_prefix("x").assign(y=y, problem=name)
+        for name, (points, y) in problems.items()
+    ]
+    pd.concat(frames).to_csv(path := tmp_path / "mine.csv", index=False)
+    return component("suites", "samples", path=path, **options)
+
+
+def analysed(study, **options):
+    analysis = component("analyses", "recommend", **options)
+    analysis.check(study)
+    section = analysis.analyse(study)
+    tables = {item.name: item.frame for item in section.items if isinstance(item, Table)}
+    return " ".join(section.findings), tables
+
+
+def test_unseen_instances_find_their_function():
+    suite = component("suites", "bbob", dim=5, instances=[11, 12])
+    text, tables = analysed(study_of(suite))
+    names = tables["neighbours"][["problem", "neighbour"]].apply(lambda c: c.str.split("_").str[0])
+    found = (names["problem"] == names["neighbour"]).groupby(tables["neighbours"]["problem"]).any()
+    assert len(found) == 48 and found.mean() > 0.75
+    assert (tables["advice"]["basis"] == "single best: distant").mean() < 0.1
+    assert "Of 48 problems" in text and "No budget= was given, so the advice is for 250" in text
+
+
+def test_what_is_unlike_the_reference_gets_the_single_best(tmp_path):
+    problems = {
+        "bowl": (X, BOWL),
+        "noise": (X, np.random.default_rng(0).normal(size=100)),
+        "flat": (X, np.ones(100)),
+        "chequers": (X, np.sign(X.prod(axis=1))),
+        "six": (X[:6], BOWL[:6]),
+        "line": (X[:, :1], BOWL),
+    }
+    study = study_of(table(tmp_path, problems), budget=100)
+    text, tables = analysed(study)
+    found = tables["advice"].set_index("problem")
+    assert found["unlike"].tolist() == [False, True, True, True, False]
+    assert found["basis"][1:].str.removeprefix("single best: ").tolist() == [
+        "noise",
+        "constant",
+        "distant",
+        "few points",
+    ]
+    shipped = pd.read_csv(reference.SHIPPED / "d2.csv.gz").groupby("optimizer")["100"].mean()
+    ranking = tables["ranking"].query("problem == 'noise'")
+    assert ranking["optimizer"].tolist() == shipped.sort_values().index.tolist()
+    np.testing.assert_allclose(ranking["behind"], shipped.sort_values() - shipped.min(), atol=1e-9)
+    assert (found["optimizer"][1:] == shipped.idxmin()).all()
+    assert "chequers: For 100 evaluations" in text and "unlike everything in the reference" in text
+    assert "bowl: More ill-conditioned than" in text and "3.0 times more curved" in text
+    assert any("No advice for 1 problem (line)" in note for note in study.notes)
+
+
+def test_direction_units_order_replicates_and_fixed_variables_change_nothing(tmp_path):
+    [plain] = designs.sites(study_of(table(tmp_path, {"p": (X, BOWL)})))
+    points = np.column_stack([X * [1e3, 1e-3] + 7, np.ones(100)])[::-1]
+    twice = np.vstack([points, points]), -np.concatenate([BOWL[::-1] + 1, BOWL[::-1] - 1])
+    [other] = designs.sites(study_of(table(tmp_path, {"p": twice}, maximize=True)))
+    np.testing.assert_allclose(other.X, plain.X, atol=1e-8)
+    np.testing.assert_allclose(other.values, plain.values)
+    assert list(other.remarks()) == ["The advice leaves out 1 variable that never changed."]
+
+
+def test_a_large_sample_is_thinned(tmp_path, monkeypatch):
+    monkeypatch.setattr(designs, "MOST_POINTS", 60)
+    [site] = designs.sites(study_of(table(tmp_path, {"p": (X, BOWL)}, lower=-5, upper=5)))
+    np.testing.assert_allclose(site.values[0], (site.X - 1) ** 2 @ [1, 3])
+    assert "A random 60 of the 100 points were used." in site.remarks()
+
+
+def test_the_model_is_followed_only_where_it_gained(tmp_path):
+    study = study_of(table(tmp_path, {"p": (X, BOWL)}), budget=5000)
+    [site] = designs.sites(study)
+    [made] = advice.advise(study, site, reference.Reference.read(2))
+    assert made.budget == 1000
+    assert "analyses.recommend.longest=5000" in " ".join(wording.findings(made, 5000))
+
+    def with_gain(gain, over_named, **changes):
+        gains = made.comparison.gains.assign(gain=gain, over_named=over_named, low=-1)
+        comparison = attrs.evolve(made.comparison, gains=gains, regrets=-made.overall)
+        changed = attrs.evolve(made, comparison=comparison, **changes)
+        return changed.optimizer, " ".join(wording.findings(changed, changed.budget))
+
+    optimizer, text = with_gain(0.1, 0.1)
+    assert optimizer == "random_search" and "may be luck" in text
+    optimizer, text = with_gain(0.0, 0.0)
+    assert optimizer == made.single_best and "not above zero" in text
+    optimizer, text = with_gain(0.1, -0.2)
+    assert optimizer == made.single_best and "the gain was -0.200" in text
+    _, text = with_gain(0.1, 0.1, budget=3, budgets=[3, *made.budgets[1:]])
+    assert "ends before any optimiser can act" in text
+
+
+@pytest.mark.slow
+def test_a_function_is_called_on_the_design_alone_and_needs_no_pygmo(tmp_path, monkeypatch):
+    find = importlib.util.find_spec
+    monkeypatch.setattr(
+        importlib.util, "find_spec", lambda n, *a: None if n == "pygmo" else find(n, *a)
+    )
+    calls = []
+
+    def hill(x):
+        calls.append(x)
+        return np.nan if x[0] > 0.9 else -np.sum((x - 0.3) ** 2)
+
+    options = ["+experiment=recommend", "suite.lower=0", "suite.upper=1", "suite.maximize=true"]
+    options += [f"suite.journal={tmp_path}", f"out={tmp_path / 'out'}", "workers=1", "budget=30"]
+    with pytest.raises(UsageError, match=r"3 dimensions has to be computed, but .* needs pygmo"):
+        framework.run(*options, "suite.dim=3", suite=hill)
+    assert not calls
+    result = framework.run(*options, "suite.dim=2", suite=hill)
+    assert len(calls) == 100
+    [found] = result.tables["recommend/advice"].to_dict("records")
+    assert (found["points"], found["optimizer"], found["unlike"]) == (90, "bobyqa", False)
+    assert result.tables["recommend/neighbours"]["function"].str.contains("sphere").any()
+    assert len(list(result.folder.glob("recommend/*.png"))) == 3
+
+
+@pytest.mark.slow
+def test_another_dimension_is_computed_once_as_the_experiment_reference_does():
+    pytest.importorskip("pygmo")
+    study = study_of(component("suites", "bbob", dim=3, functions=[1], instances=[11]))
+    _, tables = analysed(study, longest=10)
+    assert tables["advice"]["budget"].tolist() == [10]
+    assert (spent := study.engine.evaluations) >= 516 * 5 * 3 * 10
+    section = component("analyses", "reference", dims=[3], longest=10).analyse(study)
+    assert study.engine.evaluations == spent
+    assert [item.frame.shape for item in section.items] == [(5, 9), (516 * 5, 2 + 8)]
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        (["suite.dim=1"], "fewer than 2 variables; on a line"),
+        (["suite.dim=41"], "up to 40 variables, not 41; fix"),
+        (["suite.dim=2", "representations=[]"], "needs a representation"),
+        (["suite.dim=2", "representations=[dynamorep]"], "dynamorep is made from runs"),
+    ],
+)
+def test_refusals_come_before_any_evaluation(overrides, message):
+    with pytest.raises(UsageError, match=message):
+        framework.run(
+            "+experiment=recommend", "suite.lower=0", "suite.upper=1", *overrides, suite=pytest.fail
+        )
+
+
+def test_too_many_dimensions_or_designs_in_one_file_are_refused(tmp_path):
+    rng, check = np.random.default_rng(0), component("analyses", "recommend").check
+    wide = {f"d{dim}": (rng.random((30, dim)), rng.random(30)) for dim in range(11, 17)}
+    with pytest.raises(UsageError, match="6 dimensions that are not shipped"):
+        check(study_of(table(tmp_path, wide)))
+    many = {f"p{number}": (rng.random((5, 2)), rng.random(5)) for number in range(101)}
+    with pytest.raises(UsageError, match="at most 100 in one run"):
+        check(study_of(table(tmp_path, many)))
