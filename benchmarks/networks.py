@@ -82,8 +82,8 @@ def _ratios(name: str, X: np.ndarray, Y: np.ndarray) -> list[Ratio]:
     ours = cpu_seconds(lambda: reader.describe(samples), repeats=3)
     loop = cpu_seconds(lambda: [PLAIN[name](network, X, y) for y in Y], repeats=3)
     ratios = [Ratio(job=job, peer="eager torch, one by one", ours=ours, theirs=loop, target=2)]
-    if name == "deepela":
-        # Nearly all its work is matrix products, which no batching can make cheaper.
+    if name == "deepela" and ratios[0].speedup < ratios[0].target:
+        # The larger sizes are nearly all matrix products, which no batching makes cheaper.
         matrix = torch.ones(MATRIX_SIZE, MATRIX_SIZE)
         rate = 2 * MATRIX_SIZE**3 / cpu_seconds(lambda: matrix @ matrix, repeats=10)
         least = len(Y) * _deepela_operations(weights.card["architecture"], len(X)) / rate

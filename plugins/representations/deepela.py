@@ -21,7 +21,7 @@ DEPARTURE = (
     "their large network has 9 million parameters, saw far more functions, and matched two "
     "rotations of one sample where ours matches two samples"
 )
-TRAINING_SIZE = "compact"
+TRAINING_SIZE = "small"
 _COLUMNS = ("padding", "neighbours", "stride", "width", "heads", "layers", "features", "dropout")
 SIZES: dict[str, dict[str, Any]] = {
     "small": dict(zip(_COLUMNS, (12, 16, 2, 64, 2, 2, 48, 0.0), strict=True)),
@@ -36,17 +36,17 @@ class DeepEla:
     """Deep-ELA: 48 features of a self-supervised transformer, for any sample up to dimension 11.
 
     `size` is `small`, `compact`, or the published `medium` or `large`; unset, any size is read
-    and `compact` is trained. `weights` names a file, and `untrained` gives the same network with
+    and `small` is trained. `weights` names a file, and `untrained` gives the same network with
     random weights. The other options are the recipe; `functions` counts those of each dimension.
     """
 
     size: str | None = attrs.field(default=None, validator=one_of(*SIZES))
     weights: Path | None = attrs.field(default=None, converter=attrs.converters.optional(Path))
     untrained: bool = False
-    functions: int = attrs.field(default=40_000, validator=within(1))
-    steps: int = attrs.field(default=12_000, validator=within(1))
-    batch: int = attrs.field(default=512, validator=within(2))
-    rate: float = attrs.field(default=1e-3, validator=within(1e-8, 1))
+    functions: int = attrs.field(default=2000, validator=within(1))
+    steps: int = attrs.field(default=750, validator=within(1))
+    batch: int = attrs.field(default=64, validator=within(2))
+    rate: float = attrs.field(default=3e-3, validator=within(1e-8, 1))
 
     def _need(self, dim: int) -> Need:
         def fits(weights: Weights) -> bool:

@@ -21,7 +21,7 @@ RECIPES = {
 @pytest.fixture(autouse=True)
 def tiny_deepela(monkeypatch):
     tiny = {"padding": 3, "width": 16, "heads": 2, "layers": 1, "dropout": 0.1}
-    monkeypatch.setitem(deepela.SIZES, "compact", deepela.SIZES["compact"] | tiny)
+    monkeypatch.setitem(deepela.SIZES, "small", deepela.SIZES["small"] | tiny)
 
 
 def study(cache, count=120, dim=2, **settings):
@@ -77,8 +77,7 @@ def test_minutes_bound_a_training_and_a_damaged_checkpoint_restarts_it(tmp_path)
     ("name", "options"),
     [("doe2vec", {"epochs": 30}), ("deepela", {"steps": 120, "batch": 48, "rate": 0.01})],
 )
-def test_training_lowers_the_loss_on_unseen_functions(name, options, tmp_path, monkeypatch):
-    monkeypatch.setattr(deepela_task, "MEASUREMENTS", 2)
+def test_training_lowers_the_loss_on_unseen_functions(name, options, tmp_path):
     scores = train(name, study(tmp_path, count=400), **options).card["scores"]
     assert scores["trained"]["loss"] < 0.7 * scores["untrained"]["loss"]
 
