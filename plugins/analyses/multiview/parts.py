@@ -54,7 +54,7 @@ def agreement(study: Study, views: Mapping[str, View], shapes: Mapping[str, Geom
             f"overlap is the share of a problem's {next(iter(shapes.values())).count} nearest "
             "neighbours that two views have in common. It and cka ignore a rotation of a scaled "
             "view. Scaling each feature undoes that for a view rotated beforehand, unless "
-            "scaling=none; cka_whitened and r2_linear ignore any invertible linear map.",
+            "scaling=none; the whitened measures ignore any invertible linear map.",
             f"r2 is the share of the target's variance that a ridge regression with Gaussian bumps "
             f"predicts, in {prediction.FOLDS} folds of whole groups. It is a floor: what is left "
             "is the target's own information, its noise, or beyond this model.",

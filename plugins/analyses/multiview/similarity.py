@@ -57,9 +57,10 @@ class Geometry:
         return search.fit(centred(self.values)).kneighbors(return_distance=False)
 
     @cached_property
-    def whitened(self) -> np.ndarray:
+    def whitened(self) -> "Geometry":
+        """With the same spread in every direction, which undoes any invertible linear map."""
         axes, lengths, _ = np.linalg.svd(centred(self.values), full_matrices=False)
-        return axes[:, lengths > RANK_TOLERANCE * lengths[0]]
+        return Geometry(axes[:, lengths > RANK_TOLERANCE * lengths[0]], self.count)
 
     def shared(self, other: "Geometry") -> np.ndarray:
         """For each problem, the share of its neighbours that it has in the other view too."""
@@ -79,12 +80,12 @@ def agreement(views: Mapping[str, Geometry]) -> pd.DataFrame:
         (
             first,
             second,
-            cka(a.values, b.values),
-            cka(a.whitened, b.whitened),
-            a.shared(b).mean(),
+            *(measure(a, b) for measure in MEASURES.values()),
+            *(measure(a.whitened, b.whitened) for measure in MEASURES.values()),
             a.count / (len(a.values) - 1),
         )
         for (first, a), (second, b) in itertools.combinations(views.items(), 2)
     ]
-    columns = ["view_a", "view_b", "cka", "cka_whitened", "overlap", "overlap_chance"]
+    whitened = [f"{measure}_whitened" for measure in MEASURES]
+    columns = ["view_a", "view_b", *MEASURES, *whitened, "overlap_chance"]
     return pd.DataFrame(rows, columns=columns)

@@ -14,8 +14,8 @@ from framework import Problem, derive_rng
 from .splits import base_functions
 
 RESAMPLES = 2000
-LEAST_FUNCTIONS = 5
-"""Fewer base functions give a bootstrap next to nothing to draw from."""
+LEAST_CASES = 5
+"""Fewer give a bootstrap next to nothing to draw from."""
 
 
 @attrs.frozen(eq=False)
@@ -30,11 +30,12 @@ class Bootstrap:
     weights: np.ndarray
     by_function: bool
     alpha: float
+    cases: int
 
     @classmethod
     def of(cls, problems: Sequence[Problem], alpha: float, seed: int) -> Bootstrap:
         parents = base_functions(problems)
-        by_function = len({name for own in parents for name in own}) >= LEAST_FUNCTIONS
+        by_function = len({name for own in parents for name in own}) >= LEAST_CASES
         cases = [
             tuple(sorted(set(own))) if own and by_function else (each.id,)
             for each, own in zip(problems, parents, strict=True)
@@ -46,10 +47,14 @@ class Bootstrap:
         for column in counts.T:
             column[:] = rng.multinomial(len(names), even)
         weights = np.array([counts[[names[name] for name in own]].prod(axis=0) for own in kinds])
-        return cls(np.array([kinds[own] for own in cases]), weights.T, by_function, alpha)
+        return cls(
+            np.array([kinds[own] for own in cases]), weights.T, by_function, alpha, len(names)
+        )
 
     def ratios(self, rows: np.ndarray, above: np.ndarray, below: np.ndarray) -> np.ndarray:
         """The ratio of two sums over the problems `rows` in each resample, or NaN."""
+        if len(np.unique(self.kind[rows])) < LEAST_CASES:
+            return np.full(RESAMPLES, np.nan)
         sums = np.array(
             [np.bincount(self.kind[rows], each, self.weights.shape[1]) for each in (above, below)]
         )
@@ -57,9 +62,16 @@ class Bootstrap:
         return top / np.where(bottom > 0, bottom, np.nan)
 
     def interval(self, draws: np.ndarray) -> tuple[float, float]:
+        """Percentiles, moved outwards as plain ones are too narrow for few cases (Hesterberg,
+        "What teachers should know about the bootstrap").
+        """
+        from scipy.stats import norm, t
+
         if not len(draws := draws[np.isfinite(draws)]):
             return np.nan, np.nan
-        low, high = np.quantile(draws, [self.alpha / 2, 1 - self.alpha / 2])
+        freedom = self.cases - 1
+        tail = norm.sf(np.sqrt(self.cases / freedom) * t.isf(self.alpha / 2, freedom))
+        low, high = np.quantile(draws, [tail, 1 - tail])
         return float(low), float(high)
 
 

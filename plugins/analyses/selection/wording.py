@@ -7,7 +7,7 @@ import pandas as pd
 
 from framework import counted, some
 
-from .gaps import LEAST_FUNCTIONS, Bootstrap
+from .gaps import LEAST_CASES, Bootstrap
 from .losses import NORMALISED, Contest
 from .models import FOREST, MOST_DRAWN, Model
 from .splits import SPLITS, Fold
@@ -16,7 +16,8 @@ CHOSEN = "chosen in inner folds"
 
 
 def _share(row: pd.Series) -> str:
-    return f"{row['gap_closed']:.0%} ({row['low']:.0%} to {row['high']:.0%})"
+    interval = f" ({row['low']:.0%} to {row['high']:.0%})"
+    return f"{row['gap_closed']:.0%}{'' if pd.isna(row['low']) else interval}"
 
 
 def _hardest(contest: Contest, rows: pd.DataFrame, control: str) -> str:
@@ -31,8 +32,10 @@ def _hardest(contest: Contest, rows: pd.DataFrame, control: str) -> str:
         if beat
         else "no view is shown to beat the single best"
     )
+    if views["low"].isna().all():
+        verdict = "too few different problems are tested for an interval"
     best = views["gap_closed"].idxmax()
-    leader = f"The best in hindsight, {best}," if len(views) > 1 else "It"
+    leader = f"The best in hindsight, {best}," if len(views) > 1 else best
     return (
         f"{opening}{verdict}. {leader} closes {_share(views.loc[best])} of the gap to the virtual "
         f"best; the variant chosen in inner folds closes {_share(rows.loc[CHOSEN])}, and shuffled "
@@ -53,10 +56,11 @@ def findings(
         shares = {split: table["gap_closed"].dropna() for split, table in tables.items()}
         if said := [f"{s.max():.0%} on {n} ({s.idxmax()})" for n, s in shares.items() if len(s)]:
             yield f"Among {contest.name}, on easier splits the best view closes {some(said, 4)}."
-    yield (
-        f"{rules['holds'].sum()} of {counted(rules['covers'].count(), 'rule')} for where "
-        "an optimiser wins held on problems kept apart from their making."
-    )
+    if made := rules["covers"].count():
+        yield (
+            f"{rules['holds'].sum()} of {counted(made, 'rule')} for where an optimiser wins held "
+            "on problems kept apart from their making."
+        )
 
 
 def method_notes(
@@ -93,7 +97,7 @@ def method_notes(
     drawn = (
         "base functions"
         if bootstrap.by_function
-        else f"problems, as the suite names fewer than {LEAST_FUNCTIONS} base functions or groups"
+        else f"problems, as the suite names fewer than {LEAST_CASES} base functions or groups"
     )
     yield (
         f"low and high bound a {1 - bootstrap.alpha:.0%} interval that resamples {drawn}. It does "

@@ -64,7 +64,7 @@ def test_a_rotated_copy_is_identical_and_noise_is_at_chance(scaling):
     rotated = 3 * X @ ortho_group.rvs(8, random_state=0) + 5
     views = {"view": X, "rotated": rotated, "noise": rng.normal(size=(300, 60))}
     pairs, predicted = tables_of(views, scaling=scaling)
-    same = ["cka_whitened", *(["cka", "overlap"] if scaling == "none" else [])]
+    same = ["cka_whitened", "overlap_whitened", *(["cka", "overlap"] if scaling == "none" else [])]
     assert pairs.loc[("view", "rotated"), same].tolist() == pytest.approx([1] * len(same))
     assert (predicted.loc[[("view", "rotated"), ("rotated", "view")]] > 0.9999).all(axis=None)
     noise = pairs.loc["view", "noise"]

@@ -1,4 +1,5 @@
 import io
+from types import SimpleNamespace
 
 import attrs
 import numpy as np
@@ -8,10 +9,11 @@ import pytest
 import framework
 from framework import Figure, Settings, Study, Supply, Table, UsageError, View, component
 from framework.plugins.analyses import selection
+from framework.plugins.analyses.selection.gaps import Bootstrap
 from framework.plugins.analyses.selection.losses import gather, normalised_losses
 from framework.plugins.analyses.selection.models import Model, predict_job
 from framework.plugins.analyses.selection.probing import Progress, probing_view, same_as_probe
-from framework.plugins.analyses.selection.rules import learn
+from framework.plugins.analyses.selection.rules import learn, rules
 from framework.plugins.analyses.selection.splits import folds
 from framework.runs import Performance, Trajectories
 
@@ -78,10 +80,8 @@ def test_a_planted_winner_closes_the_gap_and_shuffling_does_not(no_map):
     assert scores.loc[("unseen", CHOSEN), "gap_closed"] > 0.9
     assert len(tables["variants"]) == 1 + 4 * 4
     assert tables["variants"]["times_chosen"].sum() == 6
-    rules = tables["rules"].set_index("optimizer")
-    assert rules["rule"].tolist() == ["x0 <= 0.5", *rules["rule"][1:2], "x0 > 1.5"]
-    assert rules["holds"].all()
-    assert (rules["wins_by_rule"] == 1).all()
+    assert tables["rules"]["rule"][::2].tolist() == ["x0 <= 0.5", "x0 > 1.5"]
+    assert (tables["rules"]["wins_by_rule"] == 1).all()
 
 
 @pytest.mark.slow
@@ -117,7 +117,7 @@ def test_knowing_the_pair_helps_at_random_and_not_on_unseen_functions(no_map):
     options = {"estimator": "KNeighborsRegressor", "params": {"n_neighbors": 1}}
     tables = analysed(views, losses, problems, splits=["unseen", "random"], **options)
     scores = tables["scores"].set_index(["view", "split"]).loc["name"]
-    assert scores.loc["random", "low"] > 0.7
+    assert scores.loc["random", "gap_closed"] > 0.9
     assert scores.loc["unseen", "low"] <= 0
 
 
@@ -162,6 +162,20 @@ def test_a_rule_finds_a_corner_in_features_of_any_size():
     rule = learn(frame, wins)
     assert sorted((each.feature, each.above) for each in rule) == [("x", True), ("z", False)]
     assert (rule[0].met(frame) & rule[1].met(frame) == wins).mean() > 0.99
+
+
+def test_a_rule_holds_only_if_it_carries_over_to_other_functions():
+    problems = component("suites", "affine", instances=[1], alphas=[0.5]).problems()
+    fold = folds("unseen", problems, seed=0, count=2)[0]
+    frame = pd.DataFrame({"x": np.random.default_rng(0).random(len(problems))})
+    high = frame["x"].to_numpy() > 0.5
+    contests = [
+        SimpleNamespace(name=name, optimizers=["a", "b"], winners=winners)
+        for name, winners in {"same": high, "reversed": high ^ fold.test}.items()
+    ]
+    found = rules(frame, contests, fold, Bootstrap.of(problems, 0.05, 0))
+    assert found["holds"].tolist() == [True, True, False, False]
+    assert found["wins_by_rule"].tolist() == pytest.approx([1, 1, 0, 0], abs=0.05)
 
 
 def test_losses_after_a_charge_keep_the_scale_of_the_full_budget():

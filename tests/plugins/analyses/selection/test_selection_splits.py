@@ -59,7 +59,8 @@ def test_the_gap_closed_by_hand():
     problems = [Problem(id=name, group="all", lower=(), upper=()) for name in "ab"]
     scores = trials.scores(np.array([1.0, 3, 3]), 1, Bootstrap.of(problems, 0.05, 0))
     expected = {"selector": 2.5, "single_best": 4, "virtual_best": 1, "gap_closed": 0.5}
-    assert scores == pytest.approx(expected | {"low": 0.5, "high": 0.5, "median_gain": 1.75})
+    no_interval = {"low": np.nan, "high": np.nan}
+    assert scores == pytest.approx({**expected, **no_interval, "median_gain": 1.75}, nan_ok=True)
 
 
 def test_the_interval_keeps_its_level_when_blends_share_their_parents_luck():
