@@ -83,6 +83,8 @@ class Recommend:
                 )
         if not (dims := sorted(self._dims(study) - {0, 1})):
             raise UsageError(ONE_VARIABLE)
+        if not study.supply:
+            study.require("views")
         missing = [dim for dim in dims if not reference.is_shipped(dim, self.longest)]
         reference.check_time(missing)
         for dim in missing:

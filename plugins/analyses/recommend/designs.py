@@ -58,7 +58,7 @@ class Site:
                 f"The sample is thin: {count} points for {self.dim} variables. Features need at "
                 f"least {POINTS_PER_VARIABLE} points a variable, and are usually taken on 50."
             )
-        if directions < self.dim:
+        if directions < self.dim <= count / 2:
             yield (
                 f"The points explore only {directions} of {self.dim} directions, as when shares "
                 "add up to a fixed total. The optimisers were measured in a full box, so give "
@@ -74,8 +74,16 @@ class Site:
             )
 
 
-def _rows(X: np.ndarray) -> np.ndarray:
-    """A shuffle that ignores the given order, which some features would otherwise read."""
+def _in_standard_box(X: np.ndarray, problem: Problem) -> np.ndarray:
+    """Points that are there already keep every bit, as weights can be tied to them."""
+    lower, upper = np.array([problem.lower, problem.upper])
+    return (X - (lower + upper) / 2) * (2 * BOUND / np.where(upper > lower, upper - lower, 1))
+
+
+def _rows(X: np.ndarray, from_file: bool) -> np.ndarray:
+    """A file's rows are shuffled: some features read their order, and it may follow the values."""
+    if not from_file and len(X) <= MOST_POINTS:
+        return np.arange(len(X))
     return np.lexsort(X.T)[derive_rng(0, "rows").permutation(len(X))[:MOST_POINTS]]
 
 
@@ -84,10 +92,8 @@ def sites(study: Study) -> list[Site]:
     found: dict[tuple[object, ...], Site] = {}
     for problems, samples in study.samples:
         for problem, y in zip(problems, samples.Y, strict=True):
-            lower, width = problem.lower, np.subtract(problem.upper, problem.lower)
-            X = (samples.X - lower) / np.where(width > 0, width, 1) * 2 * BOUND - BOUND
-            X, y = X[np.isfinite(y)], y[np.isfinite(y)]
-            rows = _rows(X)
+            X, y = _in_standard_box(samples.X, problem)[np.isfinite(y)], y[np.isfinite(y)]
+            rows = _rows(X, from_file=study.supply is not None)
             points = X[rows][:, (X[rows] != X[rows[:1]]).any(axis=0)]
             site = found.setdefault((X.shape, points.tobytes()), Site(points, X.shape))
             site.problems.append(problem)

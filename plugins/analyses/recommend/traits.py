@@ -32,7 +32,7 @@ def _quadratic(X: np.ndarray, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     Y = _centred(Y)
     coefficients = Y @ np.linalg.pinv(terms, rcond=ROUNDING).T
     fits = 1 - np.square(Y - coefficients @ terms.T).sum(axis=1) * (count - 1) / (count - rank)
-    if rank == terms.shape[1]:
+    if dim > 1 and rank == terms.shape[1]:
         halves = np.zeros((len(Y), dim, dim))
         halves[:, first, second] = np.nan_to_num(coefficients[:, : len(first)])
         curvatures = np.abs(np.linalg.eigvalsh(halves + halves.transpose(0, 2, 1)))

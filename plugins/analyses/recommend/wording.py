@@ -47,10 +47,12 @@ REASONS = {
     "undefined": "Most of its features are undefined, which is unlike everything in the reference",
     "noise": (
         "The problem counts as unlike the reference, because its values cannot be told from pure "
-        "noise: it is noisy, or too rugged for so few points"
+        "noise: it is noisy, flat nearly everywhere, or too rugged for so few points"
     ),
     "distant": "The problem is unlike everything in the reference",
-    "tiny budget": "The budget ends before any optimiser can act on what it has seen",
+    "tiny budget": (
+        "The budget ends before any optimiser can act on what it has seen, so the order says little"
+    ),
     "no gain": "At this budget, choosing by features did not pay on unseen functions",
 }
 LEAST_FIT = 0.5
@@ -103,7 +105,7 @@ def _choice(advice: Advice) -> str:
         f"({candidates(advice.site.dim)[name].words})."
     )
     if advice.reason:
-        return f"{use} {REASONS[advice.reason]}, so this is the single best on the whole reference."
+        return f"{use} It is the single best on the whole reference. {REASONS[advice.reason]}."
     if name == best:
         return f"{use} It is expected to do best on problems like this, and is the single best too."
     return f"{use} It is expected to do best on problems like this; the single best is {best}."
@@ -189,7 +191,7 @@ def overview(advices: list[Advice], asked: int | None) -> Iterator[str]:
     )
     for reason, words in REASONS.items():
         if ids := [each.problem.id for each in advices if each.reason == reason]:
-            yield f"{words}: {counted(len(ids), 'problem')} ({some(ids)})."
+            yield f"{counted(len(ids), 'problem')} ({some(ids)}): {words[0].lower()}{words[1:]}."
     yield from dict.fromkeys(said for each in advices for said in _budget(each, asked))
     for site in dict.fromkeys(each.site for each in advices if each.comparison):
         ids = [each.id for each in site.problems]
