@@ -7,17 +7,7 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from framework import (
-    Register,
-    Section,
-    Study,
-    Table,
-    UsageError,
-    component,
-    counted,
-    hookimpl,
-    some,
-)
+from framework import Register, Section, Study, Table, component, counted, hookimpl, some
 from framework.runs import Performance
 
 from . import alignment_figures as figures
@@ -27,8 +17,10 @@ from .scores import label_scores
 from .winners import NO_WINNER, Winners, contests, pick_winners
 
 SCORES = ["view", "portfolio", "k", "homogeneity", "completeness", "v_measure", "v_chance", "ami"]
+TITLE = "Alignment with performance"
 NOTHING_TO_WIN = (
-    "alignment needs a portfolio or two other optimizers, such as 'optimizers=[pso,gwo]'"
+    "There are no winners to compare the clusters with: that takes a portfolio or two other "
+    "optimizers, such as 'optimizers=[pso,gwo]'."
 )
 NOTES = (
     "A problem's winner has the least median, over runs, of its best value scaled from 0 to 1 "
@@ -129,17 +121,12 @@ class Alignment:
 
     needs: ClassVar[tuple[str, ...]] = ("partitions", "performance")
 
-    def check(self, study: Study) -> None:
-        sizes = [len(getattr(each, "members", ())) for each in study.optimizers.values()]
-        if sizes and max(sizes) < 2 and sizes.count(0) < 2:
-            raise UsageError(NOTHING_TO_WIN)
-
     def analyse(self, study: Study) -> Section:
         seed, portfolios = study.settings.seed, contests(study)
         winners = {name: pick_winners(each, seed) for name, each in portfolios.items()}
         winners = {name: each for name, each in winners.items() if each.labels.max() > NO_WINNER}
         if not winners:
-            raise UsageError(NOTHING_TO_WIN)
+            return Section(title=TITLE, findings=[NOTHING_TO_WIN])
         scores, matched = (_scores(study, winners, every_k) for every_k in (False, True))
         reliability = pd.DataFrame(
             {"portfolio": name, **_reliability(portfolios[name], found, seed)}
@@ -164,7 +151,7 @@ class Alignment:
             ),
         ]
         return Section(
-            title="Alignment with performance",
+            title=TITLE,
             findings=[
                 finding
                 for _, labels in reliability.iterrows()

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from framework import Figure, Problem, Search, Settings, Study, Table, UsageError, component
+from framework import Figure, Problem, Search, Settings, Study, Table, component
 from framework.plugins.analyses.winners import NO_WINNER, contests, pick_winners
 from framework.runs import Performance
 
@@ -123,6 +123,7 @@ def test_each_portfolio_is_judged_at_its_own_budget_unless_one_is_set():
     assert {each.budget for each in contests(study.derive(budget=50)).values()} == {50}
 
 
-def test_a_lone_optimiser_is_refused_beforehand():
-    with pytest.raises(UsageError, match="needs a portfolio or two"):
-        component("analyses", "alignment").check(study_with("random_search"))
+def test_a_lone_optimiser_leaves_the_rest_of_the_run_alone():
+    section = component("analyses", "alignment").analyse(study_with("random_search"))
+    assert "a portfolio or two other" in section.findings[0]
+    assert not section.items
