@@ -56,7 +56,8 @@ class Representation(Protocol):
     - `design`, a `Design` to be sampled instead of the study's.
     - `bind(X, design, device)`, which returns the frozen attrs object whose `describe` reads
       samples at the points `X`, or raises `UsageError`. `design` made `X`, or is None. A `Path`
-      field of that object, such as its weights, is keyed by content and listed in the manifest.
+      field of that object, such as its weights, is keyed by content and listed in the manifest,
+      and its `note`, if it has one, opens the report.
     - `needs = "runs"`, a class variable: `describe` then gets `framework.runs.Trajectories`.
     - `needs = "objective"`: `describe` gets one problem's sample and its `Objective` to call.
     - `needs = "problems"`: `describe` gets the list of problems, and is not cached.

@@ -101,12 +101,7 @@ def _combined(combiner: Any, sources: Sequence[View], training: pd.Index) -> pd.
     return pd.DataFrame(features.values, index=ids, columns=list(features.names))
 
 
-def assemble(
-    study: Study,
-    name: str,
-    chunks: Iterable[tuple[Sequence[Problem], Features]],
-    notes: Sequence[str] = (),
-) -> View:
+def assemble(study: Study, name: str, chunks: Iterable[tuple[Sequence[Problem], Features]]) -> View:
     """Join chunks of features into a view of all the study's problems, and word their reasons."""
     frames = []
     reasons: dict[str, list[str]] = collections.defaultdict(list)
@@ -125,7 +120,7 @@ def assemble(
         f"{name}, {counted(len(ids), 'problem')} ({some(ids)}): {reason}."
         for reason, ids in reasons.items()
     ]
-    return View(name, frame.reindex(everyone), study.settings.scaling, [*notes, *explained])
+    return View(name, frame.reindex(everyone), study.settings.scaling, explained)
 
 
 def needs(representation: Any) -> str:
@@ -200,10 +195,8 @@ def _from_samples(study: Study, name: str, representation: Any) -> View:
     for reader in readers:
         study.engine.record_inputs(reader)
     results = map(describing.unpack, study.compute(name, describing.describe_job, jobs))
-    notes = dict.fromkeys(f"{name}: {each.note}" for each in readers if getattr(each, "note", ""))
-    return assemble(
-        study, name, zip((problems for problems, _ in chunks), results, strict=True), list(notes)
-    )
+    study.notes.extend(f"{name}: {each.note}" for each in readers if getattr(each, "note", ""))
+    return assemble(study, name, zip((problems for problems, _ in chunks), results, strict=True))
 
 
 def _from_objectives(study: Study, name: str, representation: Any) -> View:

@@ -58,5 +58,5 @@ def interactive_map(
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     html = environment.get_template("map.html").render(data={"ids": list(ids), "views": views})
     return Widget(
-        html, "Hover over a point to name its problem and ring its class. Drag to turn a 3-D map."
+        html, "Hover over a point to name its problem and see its class. Drag to turn a 3-D map."
     )

@@ -40,13 +40,15 @@
     const { codes, palette } = colouring();
     pen.clearRect(0, 0, canvas.width, canvas.height);
     for (const point of placed) {
+      pen.globalAlpha = hovered < 0 || codes[point.index] === codes[hovered] ? 1 : 0.2;
       pen.fillStyle = palette[codes[point.index]];
       circle(point, radius);
       pen.fill();
     }
-    for (const point of placed.filter(({ index }) => codes[index] === codes[hovered])) {
-      pen.lineWidth = point.index === hovered ? 5 : 1.5;
-      circle(point, point.index === hovered ? radius + 5 : radius);
+    if (hovered >= 0) {
+      pen.globalAlpha = 1;
+      pen.lineWidth = 4;
+      circle(placed.find(({ index }) => index === hovered), radius + 6);
       pen.stroke();
     }
   }
