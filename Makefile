@@ -25,7 +25,7 @@ test-pflacco: .venv-pflacco/installed
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	.venv/bin/pip install -q -c constraints.txt -e ".[dev,ripser]"
+	.venv/bin/pip install -q -c constraints.txt -e ".[dask,dev,launchers,ripser]"
 	touch $@
 
 .venv-pflacco/installed: pyproject.toml constraints-pflacco.txt

@@ -17,4 +17,5 @@ hydra:
   run:
     dir: .
   sweep:
+    # The command line puts this inside the sweep's own folder.
     dir: results/${name}/${now:%Y-%m-%d_%H-%M-%S}

@@ -22,7 +22,7 @@ from .partitions import Search
 from .preparation import Preparation
 from .probing import Objective
 from .reading import Sheet, column_names, read_table
-from .registry import component
+from .registry import component, register
 from .results import Result, load
 from .sections import Figure, Section, Table, Widget
 from .seeds import derive_rng, derive_seed
@@ -78,6 +78,7 @@ __all__ = [
     "one_of",
     "read_table",
     "read_text",
+    "register",
     "resolve_device",
     "row_ids",
     "run",

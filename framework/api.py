@@ -49,7 +49,7 @@ def run(*overrides: str, suite: Any = None) -> Result:
     config, built = (compose(overrides), None) if suite is None else _suite(suite, overrides)
     with sent_whole(suite) as sendable:
         if not sendable:
-            config.workers = 1
+            config.workers, config.scheduler = 1, None
         folder, _ = execute(build_plan(config, overrides, built))
     result = load(folder)
     for note in result.manifest["notes"]:

@@ -3,23 +3,27 @@
 import contextlib
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
+from tqdm import tqdm
 
-from . import schema
+from . import multirun, schema
+from .cache import Cache, default_cache
 from .errors import UsageError
 from .execution import execute
 from .helptext import help_text
-from .overrides import explained, quoted
+from .overrides import explained, quoted, take, with_plugins
 from .plan import build_plan
 from .results import REPORT
+from .wording import counted
 
 INTERRUPTED = 130
+CACHE_COMMANDS = {"--cache-size", "--clear-cache"}
 
 
 @contextlib.contextmanager
@@ -35,25 +39,52 @@ def _one_line_errors() -> Iterator[None]:
         sys.exit(INTERRUPTED)
 
 
-def _job(config: DictConfig) -> None:
+def _single_run(config: DictConfig) -> None:
     # Exiting from in here keeps Hydra from adding lines of its own to the message.
     with _one_line_errors():
         job = HydraConfig.get()
         if job.mode == RunMode.MULTIRUN:
-            config.out = Path(job.runtime.output_dir)
+            raise UsageError("this config is a sweep; add -m")
         folder, headline = execute(build_plan(config, list(job.overrides.task)))
         print(f"{headline}\nReport: {(folder / REPORT).absolute()}")
 
 
+def _launch(task: Callable[[DictConfig], None], arguments: list[str]) -> None:
+    sys.argv[1:] = arguments
+    schema.install()
+    # Without this Hydra prints its errors itself, over several lines.
+    os.environ["HYDRA_FULL_ERROR"] = "1"
+    with explained(arguments):
+        hydra.main(f"pkg://{schema.CONFIG_PACKAGE}", "config", version_base="1.3")(task)()
+
+
+def _cache_command(arguments: list[str]) -> None:
+    given, others = take(arguments, "cache")
+    if len(others) > 1:
+        raise UsageError("--cache-size and --clear-cache stand alone, or with cache=FOLDER")
+    cache = Cache((Path(given) if given else default_cache()).expanduser().absolute())
+
+    def size() -> str:
+        entries, used = cache.size()
+        return f"{counted(entries, 'result')}, {tqdm.format_sizeof(used, 'B')}"
+
+    print(f"The cache {cache.folder} holds {size()}.")
+    if "--clear-cache" in others:
+        cache.clear()
+        print(f"Cleared; it now holds {size()}.")
+
+
 def main() -> None:
     with _one_line_errors():
-        if len(sys.argv) == 1 or {"-h", "--help"} & set(sys.argv):
-            print(help_text())
+        given = sys.argv[1:]
+        if CACHE_COMMANDS.intersection(given):
+            _cache_command(given)
             return
-        sweeping = bool({"-m", "--multirun"} & set(sys.argv))
-        sys.argv[1:] = [quoted(argument, sweeping) for argument in sys.argv[1:]]
-        schema.install()
-        # Without this Hydra prints its errors itself, over several lines.
-        os.environ["HYDRA_FULL_ERROR"] = "1"
-        with explained(sys.argv[1:]):
-            hydra.main(f"pkg://{schema.CONFIG_PACKAGE}", "config", version_base="1.3")(_job)()
+        arguments = with_plugins(given)
+        if not given or {"-h", "--help"}.intersection(given):
+            schema.install()
+            print(help_text())
+        elif multirun.FLAGS.intersection(given):
+            multirun.sweep(arguments, _launch)
+        else:
+            _launch(_single_run, [quoted(argument) for argument in arguments])

@@ -4,7 +4,7 @@ import collections
 import contextlib
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,10 @@ import attrs
 import filelock
 from tqdm import tqdm
 
+from . import cluster, parallel
 from .cache import Arrays, Cache
 from .keys import job_key, path_digest
-from .parallel import run_jobs
+from .live import StandIns
 
 Job = tuple[Any, ...]
 BAR = "{desc}: {percentage:3.0f}%|{bar}| {n_fmt}/{total_fmt} [{elapsed}, {remaining} left]"
@@ -26,6 +27,7 @@ class Engine:
 
     cache: Cache
     workers: int
+    scheduler: str | None = None
     seconds: dict[str, float] = attrs.field(factory=lambda: collections.defaultdict(float))
     evaluations: int = 0
     inputs: dict[str, str] = attrs.field(factory=dict)
@@ -49,7 +51,8 @@ class Engine:
     ) -> Iterator[Arrays]:
         """Make sure that every `function(*job)` is cached, then read them back one by one."""
         with self.stage(label):
-            keyed = [(job_key(function, job), job) for job in jobs]
+            stand_ins = StandIns()
+            keyed = [(job_key(stand_ins(function), stand_ins(job)), job) for job in jobs]
             self._fill(label, function, dict(keyed))
         return (self._read(label, function, key, job) for key, job in keyed)
 
@@ -57,6 +60,13 @@ class Engine:
         while (arrays := self.cache.load(key)) is None:
             self._fill(label, function, {key: job})
         return arrays
+
+    def _run(
+        self, function: Callable[..., Arrays], jobs: parallel.Tagged, count: int
+    ) -> Generator[tuple[str, Arrays], None, None]:
+        if self.scheduler:
+            return cluster.run_jobs(function, jobs, self.scheduler)
+        return parallel.run_jobs(function, jobs, self.workers if count > 1 else 1)
 
     def _fill(self, label: str, function: Callable[..., Arrays], jobs: dict[str, Job]) -> None:
         missing = [key for key in jobs if key not in self.cache]
@@ -66,9 +76,7 @@ class Engine:
 
         def claim(keys: list[str]) -> Iterator[tuple[str, Job]]:
             for key in keys:
-                lock = self.cache.lock(key)
-                with contextlib.suppress(filelock.Timeout):
-                    lock.acquire(blocking=False)
+                if lock := self.cache.claim(key):
                     if key in self.cache:
                         lock.release()
                     else:
@@ -85,19 +93,18 @@ class Engine:
         )
         try:
             while missing:
-                workers = self.workers if len(missing) > 1 else 1
-                for key, arrays in run_jobs(function, claim(missing), workers):
-                    self.cache.store(key, arrays)
-                    held.pop(key).release()
-                    self.evaluations += (
-                        int(arrays["evaluations"].sum()) if "evaluations" in arrays else 0
-                    )
-                    progress.update()
+                # Closing stops the workers at once if storing fails or is interrupted.
+                with contextlib.closing(self._run(function, claim(missing), len(missing))) as done:
+                    for key, arrays in done:
+                        self.cache.store(key, arrays)
+                        held.pop(key).release()
+                        if "evaluations" in arrays:
+                            self.evaluations += int(arrays["evaluations"].sum())
+                        progress.update()
                 missing = [key for key in missing if key not in self.cache]
-                if missing:
-                    # Another run holds it: wait until that has stored it or died.
-                    with self.cache.lock(missing[0]):
-                        pass
+                # Another run holds it: wait until that has stored it or died.
+                if missing and (lock := self.cache.claim(missing[0], wait=True)):
+                    lock.release()
             progress.update(len(jobs) - progress.n)
         finally:
             progress.close()

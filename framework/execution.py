@@ -3,6 +3,7 @@
 import datetime
 import itertools
 import shlex
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,15 @@ import pandas as pd
 from omegaconf import OmegaConf
 
 from . import report, results
+from .blame import blamed
+from .errors import UsageError
 from .keys import NUMERIC_LIBRARIES, installed_versions, path_digest
+from .live import is_live
+from .objects import sent_whole
+from .overrides import plugins_override
 from .plan import Plan, resolved_config
 from .registry import registry
-from .sections import Section
+from .sections import Section, Table
 from .tables import write_csv
 from .wording import counted, some
 
@@ -22,11 +28,11 @@ SAVED_CONFIG = "repeat"
 FIXED_FILES = (results.REPORT, "problems.csv", f"{SAVED_CONFIG}.yaml")
 
 
-def new_folder(name: str) -> Path:
-    """A new folder under `results/`, so that no run replaces another unless asked to."""
+def new_folder(parent: Path) -> Path:
+    """A new folder named by the time, so that no run replaces another unless asked to."""
     stamp = datetime.datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
     for attempt in itertools.count():
-        folder = Path("results", name, f"{stamp}_{attempt}" if attempt else stamp)
+        folder = parent / (f"{stamp}_{attempt}" if attempt else stamp)
         try:
             folder.mkdir(parents=True)
         except FileExistsError:
@@ -70,6 +76,13 @@ def _record_inputs(plan: Plan) -> None:
             study.engine.record_inputs(component)
 
 
+def _repeating(plan: Plan, folder: Path) -> str:
+    command = ["python", "-m", "framework", "--config-dir", str(folder.absolute())]
+    command += ["--config-name", SAVED_CONFIG]
+    files = plan.study.settings.plugins
+    return shlex.join([*command, plugins_override(files)] if files else command)
+
+
 def _write(plan: Plan, sections: Mapping[str, Section], folder: Path) -> None:
     engine = plan.study.engine
     config = resolved_config(plan)
@@ -87,8 +100,7 @@ def _write(plan: Plan, sections: Mapping[str, Section], folder: Path) -> None:
                 sections=sections,
                 items=items,
                 config=config_text,
-                command=f"python -m framework --config-dir {shlex.quote(str(folder.absolute()))} "
-                f"--config-name {SAVED_CONFIG}",
+                command=_repeating(plan, folder),
             )
             (staging / results.REPORT).write_text(page, encoding="utf-8")
             (staging / f"{SAVED_CONFIG}.yaml").write_text(config_text, encoding="utf-8")
@@ -101,8 +113,23 @@ def _write(plan: Plan, sections: Mapping[str, Section], folder: Path) -> None:
             evaluations=engine.evaluations,
             notes=_notes(plan),
             findings=[finding for section in sections.values() for finding in section.findings],
+            headlines=[
+                written["stem"]
+                for name, section in sections.items()
+                for item, written in zip(section.items, items[name], strict=True)
+                if isinstance(item, Table) and item.headline
+            ],
             tables=tables | {item["stem"]: item["types"] for item in shown if "types" in item},
         )
+
+
+def _analyse(plan: Plan, name: str, components: list[Any]) -> Section:
+    study, analysis = plan.study, plan.analyses[name]
+    with study.engine.stage(f"analysis {name}"), blamed([analysis, *components]):
+        section = analysis.analyse(study.described if "partitions" in analysis.needs else study)
+    if not isinstance(section, Section):
+        raise UsageError(f"the analysis {name} returned a {type(section).__name__}, not a Section")
+    return section
 
 
 def execute(plan: Plan) -> tuple[Path, str]:
@@ -111,19 +138,21 @@ def execute(plan: Plan) -> tuple[Path, str]:
 
     study = plan.study
     out = study.settings.out.expanduser() if study.settings.out else None
-    with study.engine.stage("checks"):
-        if out:
-            results.check_free(out, FIXED_FILES)
-        plan.check()
-        _record_inputs(plan)
-        if out:
-            out.mkdir(parents=True, exist_ok=True)
-    sections = {}
-    with matplotlib.rc_context(report.FIGURE_STYLE):
-        for name, analysis in plan.analyses.items():
-            with study.engine.stage(f"analysis {name}"):
-                clusters = "partitions" in analysis.needs
-                sections[name] = analysis.analyse(study.described if clusters else study)
-        folder = out or new_folder(plan.name)
+    components = [study.suite, *(c for kind in plan.components.values() for c in kind.values())]
+    live = [each for each in components if is_live(type(each))]
+    with sent_whole(live) as sendable, matplotlib.rc_context(report.FIGURE_STYLE):
+        if not sendable:
+            study.engine.workers, study.engine.scheduler = 1, None
+        with study.engine.stage("checks"), blamed(components, or_first=False):
+            if out:
+                results.check_free(out, FIXED_FILES)
+            plan.check()
+            _record_inputs(plan)
+            if out:
+                out.mkdir(parents=True, exist_ok=True)
+        for failure in registry().failures:
+            print(f"warning: {failure}", file=sys.stderr)
+        sections = {name: _analyse(plan, name, components) for name in plan.analyses}
+        folder = out or new_folder(Path("results", plan.name))
         _write(plan, sections, folder)
     return folder, "".join(f"\n{note}" for note in _notes(plan)) + report.headline_text(sections)

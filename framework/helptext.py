@@ -18,6 +18,8 @@ usage: python -m framework +experiment=NAME [option=value ...]
   'representations=[ela,tla]'                choose components: clusterers, optimizers, analyses too
   representations.ela.scale_y=false          set a component's option
   -m seed=0,1,2                              sweep
+  plugins=mine.py                            add the components in a file of your own
+  --cache-size, --clear-cache                show or empty the cache, or that of cache=FOLDER
   --cfg job                                  print the config and stop
 """
 

@@ -7,8 +7,11 @@ import pluggy
 hookspec = pluggy.HookspecMarker("framework")
 hookimpl = pluggy.HookimplMarker("framework")
 
-Register = Callable[[str, type], None]
-"""`register(name, cls)` offers a frozen attrs class under the name that users type."""
+Register = Callable[[str, Callable[..., object]], None]
+"""`register(name, cls)` offers a frozen attrs class under the name that users type.
+
+A representation may also be a plain function `f(X, y) -> dict`.
+"""
 
 
 @hookspec

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import attrs
 import cloudpickle
 import numpy as np
 
@@ -16,9 +17,12 @@ from .keys import fingerprint
 from .sources import is_installed
 
 BOOKKEEPING = ("__dict__", "__weakref__", "__slotnames__", "__firstlineno__", "_abc_impl")
+# These hold salted hashes, which differ in every process.
+ATTRS_BOOKKEEPING = ("__hash__", "__attrs_attrs__", "__attrs_props__")
 
 
-def _is_library(module: str | None) -> bool:
+def is_library(module: str | None) -> bool:
+    """Whether the module belongs to Python, to an installed package or to this one."""
     if module in sys.builtin_module_names or (module or "").partition(".")[0] == __package__:
         return True
     file = getattr(sys.modules.get(module or ""), "__file__", None)
@@ -37,7 +41,7 @@ def _function(function: types.FunctionType) -> list[Any]:
     for cell in function.__closure__ or ():
         with contextlib.suppress(ValueError):
             parts.append(cell.cell_contents)
-    if _is_library(function.__globals__.get("__name__")):
+    if is_library(function.__globals__.get("__name__")):
         return [function.__module__, *parts]
     names = sorted(set(_names(function.__code__)))
     parts += [function.__globals__[name] for name in names if name in function.__globals__]
@@ -45,7 +49,7 @@ def _function(function: types.FunctionType) -> list[Any]:
     modules = [each for each in parts if inspect.ismodule(each)]
     modules += [sys.modules[name] for name in names if name in sys.modules]
     for module in modules:
-        if not _is_library(module.__name__):
+        if not is_library(module.__name__):
             members = [vars(module)[name] for name in names if name in vars(module)]
             modules += [each for each in members if inspect.ismodule(each) and each not in modules]
             parts.append(members)
@@ -71,9 +75,10 @@ def _parts(value: Any) -> Any:
     if inspect.ismodule(value) or inspect.ismemberdescriptor(value):
         return [value.__name__]
     if inspect.isclass(value):
-        if _is_library(value.__module__):
+        if is_library(value.__module__):
             return [value.__module__, value.__qualname__]
-        return [value.__bases__, {k: v for k, v in vars(value).items() if k not in BOOKKEEPING}]
+        skipped = BOOKKEEPING + ATTRS_BOOKKEEPING * attrs.has(value)
+        return [value.__bases__, {k: v for k, v in vars(value).items() if k not in skipped}]
     if hasattr(value, "__wrapped__"):
         return [value.__wrapped__]
     if isinstance(value, np.ufunc):
@@ -121,7 +126,7 @@ def sent_whole(value: Any) -> Iterator[bool]:
     }
     with contextlib.ExitStack() as restore:
         for name in (names & sys.modules.keys()) - cloudpickle.list_registry_pickle_by_value():
-            if not _is_library(name):
+            if not is_library(name):
                 cloudpickle.register_pickle_by_value(sys.modules[name])
                 restore.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
         try:

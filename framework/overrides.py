@@ -14,10 +14,10 @@ from omegaconf.errors import OmegaConfBaseException
 
 from . import schema
 from .errors import UsageError
-from .registry import registry, unknown_option
+from .registry import load_files, registry, unknown_option
 
 GROUPS = ("experiment", "suite", *schema.LISTED_KINDS)
-PATH_OPTIONS = ("out", "cache", "path", "weights", "journal", "performance")
+PATH_OPTIONS = ("out", "cache", "path", "weights", "journal", "performance", "dir")
 TEXT_OPTIONS = ("suite.objective", "suite.target", "suite.version", "suite.measure")
 COLUMN_LISTS = ("problem", "variables", "ignore", "group")
 
@@ -48,6 +48,37 @@ def quoted(override: str, sweeping: bool = False) -> str:
     return override
 
 
+def take(arguments: Sequence[str], *keys: str) -> tuple[str | None, list[str]]:
+    """The last value given to one of the keys, as text, and the other arguments."""
+    value, others = None, []
+    for argument in arguments:
+        key, equals, text = argument.partition("=")
+        if equals and key in keys:
+            enclosed = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
+            value = text[1:-1] if enclosed else None if text == "null" else text
+        else:
+            others.append(argument)
+    return value, others
+
+
+def plugins_override(files: Sequence[str]) -> str:
+    return f"plugins=[{','.join(map(_literal, files))}]"
+
+
+def with_plugins(arguments: Sequence[str]) -> list[str]:
+    """Load the files of `plugins=`, whose components Hydra must know before it composes."""
+    given, others = take(arguments, "plugins")
+    if not given:
+        return others
+    files = [given]
+    if given.startswith("["):
+        files = [each.strip(" '\"") for each in given.strip("[]").split(",") if each.strip()]
+    load_files(files)
+    # Hydra's parser wants the overrides next to each other, with no flag between them.
+    place = [argument.startswith("plugins=") for argument in arguments].index(True)
+    return [*others[:place], plugins_override(files), *others[place:]]
+
+
 @contextlib.contextmanager
 def _own_hydra() -> Iterator[None]:
     """Leave the Hydra of a calling program as it was."""
@@ -69,7 +100,7 @@ def group_options(group: str) -> list[str]:
 
 def compose(overrides: Sequence[str]) -> DictConfig:
     """The config for these command-line overrides."""
-    overrides = [quoted(override) for override in overrides]
+    overrides = [quoted(override) for override in with_plugins(overrides)]
     with explained(overrides), _own_hydra():
         return hydra.compose("config", overrides)
 
@@ -95,6 +126,11 @@ def _explain(error: Exception, overrides: Sequence[str]) -> UsageError:
     message = str(error)
     if isinstance(error, MissingConfigException) and error.missing_cfg_file:
         group, _, name = error.missing_cfg_file.rpartition("/")
+        if group == "hydra/launcher":
+            return UsageError(
+                f"there is no launcher {name!r}; joblib, submitit_local and submitit_slurm come "
+                'with pip install ".[launchers]"'
+            )
         if group in GROUPS:
             kind = group if group in schema.LISTED_KINDS else f"{group}s"
             return registry().unknown(kind, name, group_options(group))

@@ -1,14 +1,31 @@
-"""The one seam through which work runs in parallel."""
+"""Runs jobs in processes on this machine; `cluster.py` does the same on Dask's workers."""
 
 import contextlib
+import functools
+import multiprocessing
+import os
+import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator
+import threading
+import time
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
 import joblib
 import threadpoolctl
 
+from .blame import blamed
+from .errors import UsageError
+
 T = TypeVar("T")
+Tagged = Iterable[tuple[str, tuple[Any, ...]]]
+PARENT_CHECK_SECONDS = 0.5
+POOL_END_SECONDS = 2
+
+_FINISHING = threading.RLock()
+"""Held by a job that its worker completes even if the parent is killed."""
 
 
 @contextlib.contextmanager
@@ -25,16 +42,64 @@ def single_thread() -> Iterator[None]:
         yield
 
 
-def _call(function: Callable[..., T], tag: str, job: tuple[Any, ...]) -> tuple[str, T]:
-    with single_thread():
+def call(function: Callable[..., T], tag: str, job: tuple[Any, ...]) -> tuple[str, T]:
+    """What a worker does with a job."""
+    with single_thread(), blamed(job):
         return tag, function(*job)
 
 
+def to_the_end(function: Callable[..., T], *job: Any) -> T:
+    """For a job that saves its own results, which are of use without the parent."""
+    with _FINISHING:
+        return function(*job)
+
+
+@functools.cache
+def follow_parent() -> None:
+    """In a worker process: leave Ctrl-C to the parent, and end when the parent is killed."""
+    if (parent := multiprocessing.parent_process()) is None:
+        return
+
+    def watch() -> None:
+        while os.getppid() == parent.pid:
+            time.sleep(PARENT_CHECK_SECONDS)
+        with _FINISHING:
+            os._exit(1)
+
+    # Not SIG_IGN, which the programs that an objective starts would inherit.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _let_pool_end() -> None:
+    """A stopped pool's feeder frees its semaphores; if Python exits first, loky warns of a leak."""
+    for thread in threading.enumerate():
+        if thread.name == "QueueFeederThread":
+            thread.join(POOL_END_SECONDS)
+
+
 def run_jobs(
-    function: Callable[..., T], jobs: Iterable[tuple[str, tuple[Any, ...]]], workers: int
-) -> Iterator[tuple[str, T]]:
+    function: Callable[..., T], jobs: Tagged, workers: int
+) -> Generator[tuple[str, T], None, None]:
     """Yield `(tag, function(*job))` for each `(tag, job)`, as they finish."""
     # loky is named because inside a sweep's worker the default would be threads.
-    with joblib.parallel_config(backend="loky", inner_max_num_threads=1):
+    with joblib.parallel_config(backend="loky", inner_max_num_threads=1, initializer=follow_parent):
         pool = joblib.Parallel(n_jobs=workers, batch_size=1, return_as="generator_unordered")
-    yield from pool(joblib.delayed(_call)(function, tag, job) for tag, job in jobs)
+    finished = pool(joblib.delayed(call)(function, tag, job) for tag, job in jobs)
+    stopped = workers > 1
+    try:
+        # Not `yield from`, which would close the generator before its warning is silenced.
+        for result in finished:  # noqa: UP028
+            yield result
+        stopped = False
+    except BrokenProcessPool as error:
+        raise UsageError(
+            "a worker process died, perhaps for lack of memory; the same command resumes, and "
+            "workers=1 needs the least"
+        ) from error
+    finally:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="joblib")
+            finished.close()
+        if stopped:
+            _let_pool_end()

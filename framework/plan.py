@@ -14,14 +14,14 @@ from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from .contracts import Analysis
 from .errors import UsageError
-from .registry import registry, unknown_option
+from .registry import load_files, registry, unknown_option
 from .schema import LISTED_KINDS
 from .settings import Settings
 from .study import Study
 from .views import needs
 
 # Where and on how many processes a run is made does not change its tables.
-LOCAL_SETTINGS = ("out", "cache", "workers")
+LOCAL_SETTINGS = ("out", "cache", "workers", "scheduler")
 
 
 @attrs.frozen
@@ -42,6 +42,8 @@ class Plan:
         """Refuse what cannot work, before any long work."""
         if not self.analyses:
             raise UsageError("nothing to do: choose an experiment, such as +experiment=quick")
+        if silent := [name for name, each in self.analyses.items() if not hasattr(each, "needs")]:
+            raise UsageError(f"the analysis {silent[0]} must state its needs, such as ('views',)")
         if supply := self.study.supply:
             if self.study.optimizers:
                 raise UsageError(
@@ -116,6 +118,8 @@ def _giving_way(study: Study, overrides: Sequence[str]) -> Study:
 
 def build_plan(config: DictConfig, overrides: Sequence[str] = (), suite: Any = None) -> Plan:
     """Construct every component, which runs its validators. `suite` replaces the config's."""
+    # A sweep's job may be the first thing that its process does.
+    load_files(config.plugins)
     # An untyped node is what remains of an experiment's options for a deselected component.
     listed = {
         kind: {
@@ -146,8 +150,7 @@ def _plain(_: Any, __: Any, value: Any) -> Any:
 
 
 def _suite_name(suite: Any) -> str:
-    offers = registry().offers["suites"].items()
-    return next((name for name, offer in offers if offer.cls is type(suite)), type(suite).__name__)
+    return registry().name_of("suites", type(suite)) or type(suite).__name__
 
 
 def resolved_config(plan: Plan) -> dict[str, Any]:

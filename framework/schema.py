@@ -10,7 +10,7 @@ from hydra.core.plugins import Plugins
 from hydra.plugins.search_path_plugin import SearchPathPlugin
 from omegaconf import DictConfig, OmegaConf
 
-from .registry import KINDS, registry
+from .registry import KINDS, first_line, registry
 from .settings import Settings
 
 CONFIG_PACKAGE = "framework.conf"
@@ -33,19 +33,47 @@ def _overridable(node: Any) -> Any:
     return node
 
 
+def _group(kind: str) -> str:
+    return kind if kind in LISTED_KINDS else "suite"
+
+
+def node_of(cls: type) -> DictConfig:
+    """A component's options as Hydra holds them. It raises for a field that Hydra cannot take."""
+    return _overridable(OmegaConf.structured(cls))
+
+
 @functools.cache
-def install() -> None:
-    """Store every component's schema, and add plugins' YAML to the search path."""
-    store = ConfigStore.instance()
+def _install_settings() -> None:
     settings = OmegaConf.structured(Settings)
     # An untyped root leaves room for the components beside the settings.
     root = {name: settings[name] for name in attrs.fields_dict(Settings)}
-    store.store(name="settings", node=_overridable(OmegaConf.create(root)))
-    for kind in KINDS:
-        for name, offer in registry().offers[kind].items():
-            group, package = (
-                (kind, f"{kind}.{name}") if kind in LISTED_KINDS else ("suite", "suite")
-            )
-            node = _overridable(OmegaConf.structured(offer.cls))
-            store.store(group=group, name=name, node=node, package=package)
+    ConfigStore.instance().store(name="settings", node=_overridable(OmegaConf.create(root)))
     Plugins.instance().register(PluginConfigs)
+
+
+_stored: dict[tuple[str, str], type] = {}
+
+
+def install() -> None:
+    """Bring Hydra up to date with the registry: components' schemas, and plugins' YAML."""
+    _install_settings()
+    found, store = registry(), ConfigStore.instance()
+    offered = {(kind, name): offer for kind in KINDS for name, offer in found.offers[kind].items()}
+    for kind, name in _stored.keys() - offered.keys():
+        del _stored[kind, name], store.repo[_group(kind)][f"{name}.yaml"]
+    for (kind, name), offer in offered.items():
+        if _stored.get((kind, name)) is offer.cls:
+            continue
+        try:
+            node = node_of(offer.cls)
+        except Exception as error:
+            del found.offers[kind][name]
+            found.failures.append(
+                f"{name} of {offer.package} has an option that Hydra cannot take "
+                f"({first_line(error)})"
+            )
+            return install()
+        package = f"{kind}.{name}" if kind in LISTED_KINDS else "suite"
+        store.store(group=_group(kind), name=name, node=node, package=package)
+        _stored[kind, name] = offer.cls
+    return None

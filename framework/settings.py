@@ -1,5 +1,6 @@
 """The options of a run that belong to no component."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import attrs
@@ -41,6 +42,10 @@ class ClusterCounts:
         return tuple(sorted(counts))
 
 
+def _absolute(files: Iterable[str]) -> tuple[str, ...]:
+    return tuple(str(Path(file).expanduser().absolute()) for file in files)
+
+
 @attrs.frozen(kw_only=True)
 class Settings:
     """Top-level options; docs/usage.md describes each."""
@@ -58,6 +63,8 @@ class Settings:
     shared_starts: bool = False
     seed: int = attrs.field(default=0, validator=within(0))
     workers: int | None = attrs.field(default=None, validator=within(1))
+    scheduler: str | None = None
     device: str = attrs.field(default="auto", validator=one_of("auto", "cpu", "cuda"))
     cache: Path | None = None
     out: Path | None = None
+    plugins: tuple[str, ...] = attrs.field(default=(), converter=_absolute)

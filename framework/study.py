@@ -16,7 +16,7 @@ from . import partitions, sampling, views
 from .cache import Arrays, Cache, default_cache
 from .engine import BAR, Engine, Job
 from .errors import UsageError
-from .parallel import run_jobs
+from .parallel import run_jobs, to_the_end
 from .settings import Settings
 from .supply import Supply, evaluating, shared_designs
 from .wording import counted, some
@@ -45,7 +45,8 @@ class Study:
     @engine.default
     def _new_engine(self) -> Engine:
         folder = (self.settings.cache or default_cache()).expanduser()
-        return Engine(Cache(folder), self.settings.workers or joblib.cpu_count())
+        workers = self.settings.workers or joblib.cpu_count()
+        return Engine(Cache(folder), workers, self.settings.scheduler)
 
     def derive(self, **changes: Any) -> Study:
         """A study on the same cache with other components or settings, such as `design=`."""
@@ -75,7 +76,8 @@ class Study:
     def perform(self, label: str, function: Callable[..., Any], jobs: Sequence[Job]) -> list[Any]:
         """Like `compute`, but never cached: for work that keeps a record of its own."""
         workers = min(self.engine.workers, len(jobs)) or 1
-        finished = run_jobs(function, ((str(n), job) for n, job in enumerate(jobs)), workers)
+        tagged = ((str(number), (function, *job)) for number, job in enumerate(jobs))
+        finished = run_jobs(to_the_end, tagged, workers)
         pause = 0.2 if sys.stderr.isatty() else 30
         with self.engine.stage(label):
             results = dict(tqdm(finished, label, len(jobs), bar_format=BAR, mininterval=pause))

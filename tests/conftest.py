@@ -1,6 +1,10 @@
+import sys
 from pathlib import Path
 
 import pytest
+
+from framework import cli, live
+from framework.registry import registry
 
 
 @pytest.fixture(scope="session")
@@ -18,3 +22,29 @@ def private_user_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("user")
     monkeypatch.setenv("FRAMEWORK_CACHE", str(home / "cache"))
     monkeypatch.setenv("FRAMEWORK_WEIGHTS", str(home / "weights"))
+
+
+@pytest.fixture
+def own_registry(monkeypatch):
+    """What the test registers or installs is forgotten after it."""
+    monkeypatch.setattr(live, "_MODULES", set())
+    registry.cache_clear()
+    yield
+    registry.cache_clear()
+
+
+@pytest.fixture
+def main(own_registry, tmp_path, monkeypatch):
+    """The command line within this process, in a folder of its own. It returns the exit code."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HYDRA_FULL_ERROR", "1")
+
+    def main(*arguments):
+        monkeypatch.setattr(sys, "argv", ["framework", *map(str, arguments)])
+        try:
+            cli.main()
+        except SystemExit as stop:
+            return stop.code
+        return 0
+
+    return main

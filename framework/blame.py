@@ -1,0 +1,59 @@
+"""Turns an exception from inside a component into one line that names the component."""
+
+import contextlib
+import traceback
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import attrs
+
+from .errors import UsageError
+from .registry import first_line, registry
+from .runs.job import RunError
+
+
+class PluginError(UsageError):
+    """A component raised. The original exception is the cause."""
+
+
+def _is_component(value: Any) -> bool:
+    top, _, rest = type(value).__module__.partition(".")
+    return attrs.has(type(value)) and (top != __package__ or rest.startswith("plugins."))
+
+
+def _interrupted(error: BaseException | None) -> bool:
+    """Compiled code turns Ctrl-C into an error of its own."""
+    while error and not isinstance(error, KeyboardInterrupt):
+        error = error.__context__
+    return error is not None
+
+
+def _accusation(error: BaseException, suspects: Sequence[type], default: type | None) -> str:
+    frames = list(traceback.walk_tb(error.__traceback__))
+    owners = [type(frame.f_locals.get("self")) for frame, _ in reversed(frames)]
+    culprit = next((owner for owner in owners if owner in suspects), None)
+    if culprit is None:
+        return f"{registry().title(default)} failed with {first_line(error)}" if default else ""
+    package = culprit.__module__.partition(".")[0]
+    places = [
+        f" ({frame.f_code.co_filename}, line {line})"
+        for frame, line in frames
+        if frame.f_globals.get("__name__", "").partition(".")[0] == package
+    ]
+    return f"{registry().title(culprit)} raised {first_line(error)}{''.join(places[-1:])}"
+
+
+@contextlib.contextmanager
+def blamed(values: Sequence[Any], or_first: bool = True) -> Iterator[None]:
+    """Name the innermost of these components in whose method an error arises, or else the first."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        if _interrupted(error):
+            raise KeyboardInterrupt from error
+        if isinstance(error, UsageError | RunError):
+            raise
+        suspects = [type(each) for each in values if _is_component(each)]
+        if line := _accusation(error, suspects, suspects[0] if suspects and or_first else None):
+            raise PluginError(line) from error
+        raise
