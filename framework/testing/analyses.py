@@ -1,0 +1,116 @@
+"""The conformance check of an analysis."""
+
+import contextlib
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..keys import fingerprint
+from ..registry import component
+from ..sections import Figure, Section, Table, Widget
+from ..settings import ClusterCounts, Settings
+from ..study import Study
+from .common import check_options, purely, require, require_method, require_repeat
+
+NEEDS = ("samples", "runs", "performance", "views", "partitions")
+
+
+def _small_study(cache: Path) -> Study:
+    views = {
+        "fits": component("representations", "ela", groups=["ela_meta"]),
+        "values": component("representations", "ela", groups=["ela_distr"]),
+    }
+    optimizers = {
+        name: component("optimizers", "random_search", reseed=n) for n, name in enumerate("ab")
+    }
+    return Study(
+        suite=component("suites", "bbob", dim=2, functions=[1, 3, 8, 10, 16, 21]),
+        representations=views,
+        clusterers={"tree": component("clusterers", "agglomerative", linkage=["ward"])},
+        optimizers=optimizers,
+        settings=Settings(
+            k=ClusterCounts(min=2, max=4, step=1),
+            runs=4,
+            generations=5,
+            population=10,
+            workers=1,
+            cache=cache,
+        ),
+    )
+
+
+def _shared_state(study: Study, needs: tuple[str, ...]) -> str:
+    """A digest of what later analyses read too."""
+    arrays: list[Any] = []
+    if {"views", "partitions"}.intersection(needs):
+        for view in study.views.values():
+            arrays += [list(view.frame), view.frame.to_numpy(np.float64), view.scaled]
+    if "partitions" in needs:
+        arrays += [search.all_labels for search in study.partitions.values()]
+    if "performance" in needs:
+        arrays.append(study.performance.best)
+    return fingerprint(arrays)
+
+
+def _tables(analysis: Any, section: Any) -> list[pd.DataFrame]:
+    import matplotlib.figure
+
+    require(
+        isinstance(section, Section),
+        analysis,
+        f"returned a {type(section).__name__}",
+        "return framework.Section(title=..., findings=[...], items=[...])",
+    )
+    for said in (section.findings, section.notes):
+        listed = isinstance(said, list | tuple) and all(isinstance(each, str) for each in said)
+        require(listed, analysis, "has findings or notes of another type", "give a list of str")
+    for item in section.items:
+        require(
+            isinstance(item, Widget)
+            or (isinstance(item, Table) and isinstance(item.frame, pd.DataFrame))
+            or (isinstance(item, Figure) and isinstance(item.figure, matplotlib.figure.Figure)),
+            analysis,
+            f"has a {type(item).__name__} among its items that the report cannot show",
+            "wrap a DataFrame in framework.Table, and a matplotlib figure in framework.Figure",
+        )
+    return [item.frame for item in section.items if isinstance(item, Table)]
+
+
+def check_analysis(analysis: Any, **changes: Any) -> None:
+    """It returns the same section each time, writes no file, and leaves the study as it was.
+
+    The study is small: 30 BBOB problems, two views and two optimisers. `changes` go to its
+    `derive`, for an analysis that needs other components or settings.
+    """
+    check_options(analysis)
+    require_method(analysis, "analyse(self, study)")
+    needs: Any = getattr(analysis, "needs", None)
+    require(
+        isinstance(needs, tuple) and set(needs) <= set(NEEDS),
+        analysis,
+        f"has needs={needs!r}",
+        f"set needs: ClassVar to a tuple of any of {', '.join(NEEDS)}",
+    )
+    with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryDirectory() as folder:
+        study = _small_study(Path(cache)).derive(**changes)
+        if hasattr(analysis, "check"):
+            analysis.check(study)
+        study.require(*needs)
+        study = study.described if "partitions" in needs else study
+        before = _shared_state(study, needs)
+
+        def analyse() -> Section:
+            with contextlib.chdir(folder):
+                return analysis.analyse(study)
+
+        first = _tables(analysis, purely(analysis, analyse))
+        unchanged = _shared_state(study, needs) == before
+        require(unchanged, analysis, "changed the study's data", "work on a copy")
+        clean = not any(Path(folder).iterdir())
+        require(clean, analysis, "wrote a file", "return it as a Table or a Figure")
+        second = _tables(analysis, analyse())
+        same = len(first) == len(second) and all(map(pd.DataFrame.equals, first, second))
+        require_repeat(same, analysis)

@@ -1,0 +1,49 @@
+"""The conformance check of an optimiser. The engine itself holds it to its box and its budget."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..data import Problem
+from ..runs.job import RunError, run_job
+from ..settings import Settings
+from ..study import Study
+from .common import Ripples, check_options, fault, purely, require, require_method, require_repeat
+
+DIM, GENERATIONS, MOST_GENERATIONS = 3, 5, 20
+
+
+def check_optimizer(optimizer: Any) -> None:
+    """A run depends on its problem, its start and its seed, and not on other runs."""
+    check_options(optimizer)
+    suite, settings = Ripples(DIM), Settings(generations=GENERATIONS)
+    study = Study(suite=suite, optimizers={"it": optimizer}, settings=settings)
+    entrant = study.runs.entrants["it"]
+    methods = ["advance(self, batch)"]
+    if not hasattr(entrant.optimizer, "members"):
+        methods.insert(0, "solve(self, run)")
+    require_method(entrant.optimizer, *methods)
+    setup = (entrant.optimizer, entrant.population, min(entrant.generations, MOST_GENERATIONS))
+
+    def points(problems: Sequence[Problem]) -> np.ndarray:
+        try:
+            return purely(optimizer, lambda: run_job(suite, problems, *setup, 0, False, 0, True))[
+                "X"
+            ]
+        except RunError as error:
+            raise fault(
+                optimizer,
+                f"cannot run: {error}",
+                "evaluate the start population first, and pass points as rows of dim numbers",
+            ) from error
+
+    problems = suite.problems()[:2]
+    whole = points(problems)
+    require_repeat(np.array_equal(whole, points(problems), equal_nan=True), optimizer)
+    require(
+        np.array_equal(whole[len(entrant.members) :], points(problems[1:]), equal_nan=True),
+        optimizer,
+        "made a run that depends on the rest of the batch",
+        "give each run a generator of its own, from its entry in batch.seeds",
+    )
