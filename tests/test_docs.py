@@ -97,6 +97,7 @@ def installed(block):
     return package == block.mark or any(importlib.metadata.distributions(name=package))
 
 
+@pytest.mark.slow
 @pages(lambda block: block.commands and block.mark != "run")
 def test_commands_compose(page, main):
     for block in blocks(page):

@@ -202,7 +202,13 @@ def test_a_stopped_run_on_two_workers_resumes(tmp_path, run, target, stop, group
     (tmp_path / "mine.py").write_text(SLOW)
     calls = tmp_path / "calls.txt"
     command = [sys.executable, "-m", "framework", "+experiment=features", "workers=2", *target]
-    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command,
+        start_new_session=True,
+        stderr=subprocess.DEVNULL,
+        # A test runner that was started in the background ignores Ctrl-C, and hands that down.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         while process.poll() is None and not (calls.exists() and calls.stat().st_size > 250):
             time.sleep(0.02)
         (os.killpg if group else os.kill)(process.pid, stop)
