@@ -82,6 +82,8 @@ def run_jobs(
     function: Callable[..., T], jobs: Tagged, workers: int
 ) -> Generator[tuple[str, T], None, None]:
     """Yield `(tag, function(*job))` for each `(tag, job)`, as they finish."""
+    # loky takes a worker that has imported torch for a leak, and replaces it without loss.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="joblib")
     # loky is named because inside a sweep's worker the default would be threads.
     with joblib.parallel_config(backend="loky", inner_max_num_threads=1, initializer=follow_parent):
         pool = joblib.Parallel(n_jobs=workers, batch_size=1, return_as="generator_unordered")
