@@ -139,6 +139,9 @@ def _explain(error: Exception, overrides: Sequence[str]) -> UsageError:
     if ambiguous := re.match(r"Ambiguous value for argument '(.*?)=(.*)'", message):
         key, value = ambiguous.groups()
         return UsageError(f"write a list as '{key}=[{value}]', or add -m to sweep over the values")
+    single = re.match(r"Error merging override (.*?)=(.*)", message)
+    if single and "is not a ListConfig" in str(error.__cause__):
+        return UsageError(f"{single[1]} takes a list: write '{single[1]}=[{single[2]}]'")
     if isinstance(error, OverrideParseException):
         return UsageError(f"cannot read {error.override!r}; write option=value or 'option=[a,b]'")
     lines = [str(each).partition("\n")[0] for each in (error, error.__cause__) if each]

@@ -29,10 +29,11 @@ THOUSANDS = re.compile(r"[-+\u2212]?[1-9]\d{0,2}[,.]\d{3}")
 TOTAL = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
 UNNAMED = re.compile(r"(Unnamed: \d+(\.\d+)?|\.\.\.\d+|__index_level_\d+__)?")
 LABEL = re.compile(
-    r"#|(?i:index|idx|id|nr\.?|no\.|row|name|label|level_0|fid|iid|dim|dimension|function|instances?"
+    r"#|(?i:index|idx|id|nr\.?|no\.|number|row|name|label|level_0|fid|iid|dim|dimension|function|instances?"
     r"|problem|seed|fold|rep|replicate|repetition|run|sample|trial|point|experiment|iter|iteration"
     r"|eval|evaluations?|timestamp|date|(row|run|sample|trial|exp|func)(id|no|name|number)"
-    r"|(row|run|sample|trial|experiment|serial)[ _.-](no\.?|nr\.?|#|name|number|index)"
+    r"|(row|run|sample|trial|exp\.?|experiment|test|serial)[ _.-]?"
+    r"(no\.?|nr\.?|#|name|num|number|index)"
     r"|.*[ _-]id|id[ _-].*)|No|.*[a-z]I[Dd]"
 )
 
@@ -217,6 +218,9 @@ def read_table(path: Path) -> Sheet:
             )
         body = rows[start:]
         notes.append("there is no header row, so the columns are called column1, column2, ...")
+    elif repeats := sum(cells == first for _, cells in body):
+        body = [row for row in body if row[1] != first]
+        notes.append(f"{counted(repeats, 'repeat')} of the header passed over")
     if titles:
         notes.append(f"{counted(len(titles), 'title row')} above line {first_line} passed over")
     if len(body) > 2 and TOTAL.fullmatch(last := body[-1][1][0]) and last != body[-2][1][0]:

@@ -26,6 +26,41 @@ class Measure:
     sign: int
     score: Callable[[slice], np.ndarray]
 
+    def only(self, problems: np.ndarray) -> "Measure":
+        """The same measure, NaN outside the mask."""
+        return attrs.evolve(
+            self, score=lambda runs: np.where(problems[:, None], self.score(runs), np.nan)
+        )
+
+
+@attrs.frozen(kw_only=True)
+class Levels:
+    """The precisions that count as solved, as the first target, and as a success."""
+
+    floor: float = 1e-8
+    ceiling: float = 100.0
+    target: float = 0.1
+
+    def __attrs_post_init__(self) -> None:
+        if self.floor >= self.ceiling:
+            raise UsageError(f"floor={self.floor:g} must lie below ceiling={self.ceiling:g}")
+
+
+def unit(performance: Performance) -> float:
+    """1, or the power of ten that a user's objective spans if that is less.
+
+    In BBOB's units, every run on an objective of the order of 1e-12 would count as solved.
+    """
+    precision = performance.precision
+    spans = np.where(np.isfinite(precision), precision, 0).max(axis=(1, 2))
+    unknown = np.array([each.optimum is None for each in performance.problems])
+    if unknown.any():
+        reference = performance.reference
+        for curves in performance.curves or ():
+            np.fmax.at(spans, curves.problem[curves.owner], _precisions(curves, reference))
+    least = spans[unknown & (spans > 0)].min(initial=1.0)
+    return 10.0 ** max(np.floor(np.log10(least)), -290)
+
 
 def _mean(by_run: np.ndarray) -> np.ndarray:
     count = np.sum(~np.isnan(by_run), axis=2)

@@ -26,6 +26,7 @@ from framework.runs import Performance
 from . import measures
 from . import performance_figures as figures
 from .base_functions import BaseFunctions
+from .measures import Levels
 from .ranking import Ranking, virtual_best
 
 MOST_FUNCTIONS_DRAWN = 48
@@ -124,25 +125,34 @@ class Comparison:
     needs: ClassVar[tuple[str, ...]] = ("performance",)
 
     measure: str = attrs.field(default="precision", validator=one_of("precision", "auc", "ert"))
-    target: float = attrs.field(default=0.1, validator=within(0))
-    floor: float = attrs.field(default=1e-8, validator=within(1e-300))
-    ceiling: float = attrs.field(default=100.0, validator=within(0, 1e300))
+    target: float | None = attrs.field(default=None, validator=within(0))
+    floor: float | None = attrs.field(default=None, validator=within(1e-300))
+    ceiling: float | None = attrs.field(default=None, validator=within(0, 1e300))
     alpha: float = attrs.field(default=0.05, validator=within(1e-6, 0.5))
 
     def __attrs_post_init__(self) -> None:
-        if self.floor >= self.ceiling:
-            raise UsageError(f"floor={self.floor:g} must lie below ceiling={self.ceiling:g}")
+        if self.floor is not None and self.ceiling is not None:
+            Levels(floor=self.floor, ceiling=self.ceiling)
 
-    def _measure(self, performance: Performance) -> measures.Measure:
+    def _levels(self, performance: Performance) -> Levels:
+        unit = measures.unit(performance)
+        return Levels(
+            **{
+                name: unit * default if getattr(self, name) is None else getattr(self, name)
+                for name, default in attrs.asdict(Levels()).items()
+            }
+        )
+
+    def _measure(self, performance: Performance, levels: Levels) -> measures.Measure:
         if self.measure == "auc":
-            return measures.area_under_curve(performance, self.floor, self.ceiling)
+            return measures.area_under_curve(performance, levels.floor, levels.ceiling)
         if self.measure == "ert":
-            return measures.expected_running_time(performance, self.target)
+            return measures.expected_running_time(performance, levels.target)
         if performance.measure:
             return measures.as_given(performance)
-        return measures.final_precision(performance, self.floor)
+        return measures.final_precision(performance, levels.floor)
 
-    def _notes(self, performance: Performance, ranking: Ranking) -> Iterator[str]:
+    def _notes(self, performance: Performance, ranking: Ranking, levels: Levels) -> Iterator[str]:
         unknown = sum(each.optimum is None for each in performance.problems)
         if unknown and not performance.measure:
             yield (
@@ -150,29 +160,34 @@ class Comparison:
                 "measured from the best value of any run."
             )
         if left_out := len(performance.problems) - len(ranking.scores):
-            yield f"{counted(left_out, 'problem')} left out, as some optimiser has no run there."
+            yield (
+                f"{counted(left_out, 'problem')} left out, as some optimiser has no run there or "
+                "none found a finite value."
+            )
         if self.measure == "ert":
-            unsolved = ~(performance.precision <= self.target).any(axis=2)
+            unsolved = ~(performance.precision <= levels.target).any(axis=2)
             yield (
                 f"No run reached the target in {unsolved.mean():.0%} of the pairs of problem and "
                 f"optimiser. These count as {measures.UNSOLVED_PENALTY} times the evaluations of "
                 "all runs; analyses.performance.target= sets the target."
             )
         elif not performance.measure:
-            yield f"A precision of {self.floor:g} counts as solved: runs that reach it tie there."
+            yield f"A precision of {levels.floor:g} counts as solved: runs that reach it tie there."
         yield (
             "Problems that share a base function are not independent, so tests and intervals "
             "leave out one base function at a time (the jackknife)."
         )
 
-    def _curves(self, performance: Performance, compared: np.ndarray) -> list[Table | Figure]:
+    def _curves(
+        self, performance: Performance, compared: np.ndarray, levels: Levels
+    ) -> list[Table | Figure]:
         if performance.curves is None or performance.budget is None:
             return []
-        progress = measures.progress(performance, compared, self.floor, self.ceiling)
+        progress = measures.progress(performance, compared, levels.floor, levels.ceiling)
         mean = "Convergence: the best precision so far, as a mean over problems and runs."
         ecdf = (
             f"The ECDF of running times, over all runs and {measures.TARGETS} target precisions "
-            f"from {self.ceiling:g} to {self.floor:g}."
+            f"from {levels.ceiling:g} to {levels.floor:g}."
         )
         return [
             figures.curves(progress, "log10_precision", "convergence", "log10 precision", mean),
@@ -192,7 +207,11 @@ class Comparison:
         return _by_dimension(sections, whole.notes)
 
     def _section(self, performance: Performance) -> Section:
-        measure = self._measure(performance)
+        levels = self._levels(performance)
+        solvable = np.isfinite(performance.best).any(axis=(1, 2))
+        if not solvable.any():
+            raise UsageError("no run found a finite value, so the optimizers cannot be compared")
+        measure = self._measure(performance, levels).only(solvable)
         scores = measure.score(slice(None))
         if not (compared := ~np.isnan(scores).any(axis=1)).any():
             raise UsageError("no problem has runs of every optimizer, so they cannot be compared")
@@ -231,10 +250,10 @@ class Comparison:
         return Section(
             title="Performance",
             findings=[*findings, *performance.notes],
-            notes=list(self._notes(performance, ranking)),
+            notes=list(self._notes(performance, ranking, levels)),
             items=[
                 *items,
-                *self._curves(performance, compared),
+                *self._curves(performance, compared, levels),
                 Table("scores", by_problem, "Each score and rank.", shown=False),
                 Table("runs", _runs_table(performance), "Each run's best value.", shown=False),
             ],

@@ -41,9 +41,9 @@ def _need(X: np.ndarray, design: Design | None) -> Need:
         design = Design() if count == Design().count(dim) else Design(size=count)
         size = f"size={count}" if design.size else ""
         purpose = (
-            f"these {count} points in dimension {dim}: it reads only the design that it was "
-            f"trained on, in order, so sample at framework.Design({size}).points(lower, upper), "
-            "and if that has no weights either"
+            f"these {count} points in dimension {dim}. It reads only a design that it was trained "
+            f"on, in order: sample at framework.Design({size}).points(lower, upper). That design "
+            "may need weights too"
         )
     overrides = [f"suite.dim={dim}", *design_overrides(design)]
     return Need(network="doe2vec", fits=fits, purpose=purpose, overrides=overrides)

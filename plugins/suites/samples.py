@@ -179,7 +179,12 @@ class SampleTables:
         objective = sheet.need(self.objective) if self.objective else None
         variables = [sheet.need(name) for name in self.variables]
         taken = [*taken, objective, *variables, *map(sheet.need, self.ignore)]
-        free = [name for name in sheet.columns if name not in taken]
+        # An empty column, such as one for remarks, is no objective, unless it is called y.
+        free = [
+            name
+            for name, cells in sheet.columns.items()
+            if name not in taken and (any(cells) or name == sheet.find("y"))
+        ]
         if variables:
             labels = [name for name in free if sheet.is_label(name)]
         else:
@@ -189,7 +194,9 @@ class SampleTables:
         if objective is None and free:
             called_y = sheet.find("y") in free
             objective = sheet.need("y") if called_y else free[-1]
-            why = "" if called_y else " (the last column; suite.objective= names another)"
+            if not called_y or objective != free[-1]:
+                rule = "by its name" if called_y else "the last column"
+                why = f" ({rule}; suite.objective= names another)"
         variables = variables or [name for name in free if name != objective]
         if objective is None or not variables or objective in variables:
             listed = some([repr(name) for name in sheet.columns], 8)
@@ -200,6 +207,7 @@ class SampleTables:
         )
         if labels:
             choice += f"; left out as an index or id: {some([repr(n) for n in labels], 6)}"
+            choice += " (to keep one, list the variables in suite.variables=)"
         return objective, variables, choice
 
     def _read(self, stem: str, sheet: Sheet, skipped: list[str]) -> tuple[str, list[Found]]:

@@ -21,7 +21,7 @@ MISTAKES = {
     "suite.dim=1": "dim must be between 2 and",
     "suite.functions=[1,25]": "functions must be between 1 and 24, not 25",
     "suite.functions=[1,1]": "twice",
-    "suite.instances=3": "instances",
+    "suite.instances=3": r"write 'suite.instances=\[3\]'",
     "k.max=9000": "k.max=9000 is too many clusters for 8280 problems; choose from 2 to 8279",
     "clusterers=[]": "needs a clusterer",
     "representations=ela,tla": r"representations=\[ela,tla\]",

@@ -44,7 +44,7 @@ def test_the_winners_scores_follow_from_the_saved_tables(result):
         )
         assert best["v_measure"] == pytest.approx(metrics.v_measure_score(labels["group"], found))
         assert best["density"] == pytest.approx(
-            (pd.crosstab(labels["group"], found) > 0).mean(None)
+            (pd.crosstab(labels["group"], found) > 0).mean(axis=None)
         )
         assert result.tables["clustering/unordered"]["ami"][row] == pytest.approx(
             metrics.adjusted_mutual_info_score(unordered, found)

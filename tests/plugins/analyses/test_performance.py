@@ -183,3 +183,23 @@ def test_the_experiment_states_its_budget_and_lists_every_run(tmp_path):
     assert summary["optimizer"].iloc[-1] == "random_search"
     assert "pso_portfolio.calm" in set(summary["optimizer"])
     assert "At 900 evaluations" in (tmp_path / "out" / "report.html").read_text()
+
+
+def test_small_units_make_no_ties():
+    best = np.array([[[1.0, 2.0], [3.0, 4.0]]])
+    problems = [attrs.evolve(each, optimum=None) for each in problems_of([()])]
+    plain, small = (
+        analysed(Performance(problems=problems, optimizers=("a", "b"), best=best * unit))[1][
+            "scores"
+        ]
+        for unit in (1, 1e-12)
+    )
+    assert small["rank"].tolist() == [1, 2]
+    np.testing.assert_allclose(small["score"], plain["score"] - 12)
+
+
+def test_a_problem_without_any_finite_value_is_not_scored():
+    logs = np.array([[[0.0], [1.0]], [[np.inf], [np.inf]]])
+    assert set(analysed(from_logs(logs))[1]["scores"]["problem"]) == {"p0"}
+    with pytest.raises(UsageError, match="no run found a finite value"):
+        analysed(from_logs(logs[1:]))

@@ -204,3 +204,15 @@ def test_the_saved_config_holds_every_option(tmp_path, run):
         config = result.manifest["config"]
         assert config["suite"]["ignore"] in (["T [°C]", "a"], ["a, b"])
         assert config["design"] == {"kind": "lhs", "size": None, "seed": 0}
+
+
+def test_run_numbers_remarks_and_a_repeated_header_change_nothing(tmp_path, supply):
+    frame = sample().rename(columns={"y": "cost"})
+    clean = only(supply("samples", saved(frame, tmp_path / "clean.csv")))
+    frame.insert(0, "Exp No", np.random.default_rng(0).permutation(60) + 101)
+    frame.insert(0, "number", np.arange(60) * 2)
+    halves = [half.assign(remarks="").to_csv(index=False) for half in (frame[:30], frame[30:])]
+    (tmp_path / "messy.csv").write_text("".join(halves))
+    messy = only(supply("samples", tmp_path / "messy.csv"))
+    np.testing.assert_array_equal(messy.X, clean.X)
+    np.testing.assert_array_equal(messy.Y, clean.Y)
