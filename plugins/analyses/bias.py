@@ -67,8 +67,9 @@ def _finding(row: pd.Series, dim: int) -> str:
         )
     if row["piled_at_bounds"]:
         return (
-            f"{name} is biased toward the bounds: on pure noise {row['near_bounds']:.1%} of its "
-            f"best points' coordinates lie within {EDGE:.0%} of one, where {2 * EDGE:.0%} are "
+            f"{name} is biased toward the bounds: on pure noise its best points pile up there in "
+            f"{row['piled_at_bounds']} of {counted(dim, 'coordinate')}. Over all coordinates, "
+            f"{row['near_bounds']:.1%} lie within {EDGE:.0%} of a bound, where {2 * EDGE:.0%} are "
             "expected."
         )
     return f"No structural bias was found in {name}."

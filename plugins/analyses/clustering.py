@@ -13,6 +13,7 @@ from . import clustering_figures as figures
 from .paper import TABLE_2, is_papers_study
 from .scores import contingency, groups_of, label_scores
 
+TIE = 1e-9
 HEADLINE = [
     "view", "clusterer", "params", "k", "silhouette", "largest_share",
     "homogeneity", "completeness", "v_measure", "v_chance", "ami", "density",
@@ -81,12 +82,16 @@ def _findings(study: Study, best: pd.DataFrame, matched: pd.DataFrame) -> Iterat
     ami = matched.pivot(index="k", columns="view", values="ami").dropna()
     if len(ami) and ami.shape[1] > 1:
         means = ami.mean().sort_values(ascending=False)
-        wins = int((ami.idxmax(axis=1) == means.index[0]).sum())
+        leader, others = means.index[0], means.index[1:]
+        wins = int((ami[leader] > ami[others].max(axis=1) + TIE).sum())
         listed = [f"{view} {value:.2f}" for view, value in means.items()]
-        yield (
-            f"At matched k, {means.index[0]} follows the groups best: it leads at {wins} of "
-            f"{counted(len(ami), 'value')} of k. Mean AMI: {some(listed, 8)}."
+        lead = (
+            f"{leader} follows the groups best: it leads at {wins} of "
+            f"{counted(len(ami), 'value')} of k"
+            if means[leader] > means[others].max() + TIE
+            else "no one view follows the groups best"
         )
+        yield f"At matched k, {lead}. Mean AMI: {some(listed, 8)}."
 
 
 def _notes(study: Study, grid: pd.DataFrame) -> Iterator[str]:

@@ -126,7 +126,7 @@ def _gain(advice: Advice, gain: pd.Series) -> str:
             f". Which one is the single best depends on the functions seen; on always using "
             f"{advice.single_best}, the gain was {gain['over_named']:.3f}"
         )
-    return f"{measured}. On an optimiser drawn at random it was {gain['over_any']:.2f}."
+    return f"{measured}. The gain on an optimiser drawn at random was {gain['over_any']:.2f}."
 
 
 def _similar(advice: Advice, comparison: Comparison) -> str:

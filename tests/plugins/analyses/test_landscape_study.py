@@ -144,3 +144,12 @@ def test_names_on_the_map_stay_text(page):
     page.set_content(interactive_map(ids, {"<i>v</i>": {2: points}}, colourings).html)
     assert hover(page, points, 0) == [ids[0], "group <u>g</u>"]
     assert page.locator("b, i, u").count() == 0
+
+
+def test_equal_views_have_no_leader(tmp_path):
+    result = framework.run(
+        *("+experiment=clustering", "suite=bbob", "suite.dim=2", "suite.functions=[1,3,21]"),
+        *("+representations@representations.twin=ela", "clusterers=[agglomerative]"),
+        *("workers=1", f"out={tmp_path}"),
+    )
+    assert any("no one view follows the groups best" in finding for finding in result.findings)
