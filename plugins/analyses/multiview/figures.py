@@ -44,12 +44,12 @@ def matrices(views: Sequence[str], pairs: pd.DataFrame, prediction: pd.DataFrame
     )
 
 
-def stability(features: pd.DataFrame) -> Figure:
+def stability(views: Sequence[str], features: pd.DataFrame) -> Figure:
     figure = new_figure(height=2.5)
     axis = figure.subplots()
-    views = features.groupby("view")
-    for (view, rows), colour in zip(views, colours(len(views)), strict=True):
-        axis.plot(rows["rank"], rows["stability"], ".-", color=colour, label=f" {plain(view)}")
+    for view, colour in zip(views, colours(len(views)), strict=True):
+        if len(rows := features[features["view"] == view]):
+            axis.plot(rows["rank"], rows["stability"], ".-", color=colour, label=f" {plain(view)}")
     axis.set(xlabel="features, from the most stable", ylabel="rank correlation", ylim=(None, 1.02))
     figure.legend(loc="outside right center")
     return Figure("stability", figure, "Each feature's rank correlation between designs.")

@@ -117,7 +117,7 @@ def reliability(
                 "Each pair against its ceiling, the geometric mean of the two reliabilities. A "
                 "corrected value of 1 means that the views differ only by sampling noise.",
             ),
-            figures.stability(found.features),
+            figures.stability(list(views), found.features),
             Table("stability", found.features, "Single features, from the most stable."),
         ],
     )

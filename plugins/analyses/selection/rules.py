@@ -60,8 +60,9 @@ def learn(frame: pd.DataFrame, wins: np.ndarray) -> list[Condition]:
     """The path to the purest leaf of a shallow tree; empty if nothing can be split."""
     from sklearn.tree import DecisionTreeRegressor
 
-    # Trees work in float32, which holds ranks of any feature exactly.
-    ranks = frame.rank(method="dense").to_numpy()
+    # Ranks fit the float32 that trees work in. Values that differ by rounding alone share one.
+    fractions, exponents = np.frexp(frame.to_numpy())
+    ranks = pd.DataFrame(np.ldexp(fractions.round(12), exponents)).rank(method="dense").to_numpy()
     least = max(LEAST_PROBLEMS, round(LEAST_SHARE * len(frame)))
     model = DecisionTreeRegressor(max_depth=CONDITIONS, min_samples_leaf=least, random_state=0)
     tree = model.fit(ranks, wins.astype(float)).tree_
@@ -76,9 +77,8 @@ def _checked(
     draws: Bootstrap,
 ) -> dict[str, Any]:
     met = np.all([condition.met(frame) for condition in rule], axis=0)
-    everyone = np.ones(len(rows))
     low, high = draws.interval(
-        draws.ratios(rows, wins & met, met) - draws.ratios(rows, wins, everyone)
+        draws.ratios(rows[met], wins[met], met[met]) - draws.ratios(rows, wins, np.ones(len(rows)))
     )
     return {
         "rule": " and ".join(map(str, rule)),
@@ -86,7 +86,7 @@ def _checked(
         "wins_by_rule": wins[met].mean() if met.any() else np.nan,
         "low": low,
         "high": high,
-        "holds": bool(low > 0 and met.sum() >= LEAST_PROBLEMS),
+        "holds": bool(low > 0),
     }
 
 

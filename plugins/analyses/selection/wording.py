@@ -16,8 +16,8 @@ CHOSEN = "chosen in inner folds"
 
 
 def _share(row: pd.Series) -> str:
-    interval = f" ({row['low']:.0%} to {row['high']:.0%})"
-    return f"{row['gap_closed']:.0%}{'' if pd.isna(row['low']) else interval}"
+    interval = f" ({row['low']:z.0%} to {row['high']:z.0%})"
+    return f"{row['gap_closed']:z.0%}{'' if pd.isna(row['low']) else interval}"
 
 
 def _hardest(contest: Contest, rows: pd.DataFrame, control: str) -> str:
@@ -54,7 +54,7 @@ def findings(
     for contest in contests:
         tables = {split: by_split[contest.name, split].drop(index=control) for split in easier}
         shares = {split: table["gap_closed"].dropna() for split, table in tables.items()}
-        if said := [f"{s.max():.0%} on {n} ({s.idxmax()})" for n, s in shares.items() if len(s)]:
+        if said := [f"{s.max():z.0%} on {n} ({s.idxmax()})" for n, s in shares.items() if len(s)]:
             yield f"Among {contest.name}, on easier splits the best view closes {some(said, 4)}."
     if made := rules["covers"].count():
         yield (
