@@ -107,11 +107,25 @@ def _giving_way(study: Study, overrides: Sequence[str]) -> Study:
     def chosen(kind: str) -> bool:
         return any(re.match(rf"\+*{kind}[=@.]", override) for override in overrides)
 
-    possible = {
-        name: each for name, each in study.representations.items() if not supply.lacks(needs(each))
-    }
-    if chosen("representations") or not (possible or supply.views):
+    def fits(name: str, representation: Any) -> bool:
+        if needs(representation) == "views":
+            return True
+        if supply.lacks(needs(representation)):
+            return False
+        try:
+            study.derive(representations={name: representation}).require("views")
+        except UsageError as error:
+            unfit.append(f"The view {name} is left out: {error}")
+            return False
+        return True
+
+    unfit: list[str] = []
+    possible = {name: each for name, each in study.representations.items() if fits(name, each)}
+    plain = any(needs(each) != "views" for each in possible.values())
+    if chosen("representations") or not (plain or supply.views):
         possible = dict(study.representations)
+    else:
+        study.notes.extend(unfit)
     optimizers = study.optimizers if chosen("optimizers") else {}
     return study.derive(representations=possible, optimizers=optimizers)
 

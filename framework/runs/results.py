@@ -129,8 +129,15 @@ class Performance:
 
     @property
     def reference(self) -> np.ndarray:
-        """Each problem's optimum or, where that is unknown, the least value of any run."""
-        found = np.fmin.reduce(self.best, axis=(1, 2))
+        """Each problem's optimum or, where that is unknown, an estimate from the two best runs.
+
+        It lies as far below the best as the second lies above. Measured from the best itself, that
+        run would count as solved, however narrow its lead.
+        """
+        first, *rest = np.sort(self.best.reshape(len(self.best), -1), axis=1)[:, :2].T
+        second = np.where(np.isfinite(rest[0]), rest[0], first) if rest else first
+        with np.errstate(invalid="ignore"):
+            found = first - (second - first)
         known = np.array([each.optimum for each in self.problems], dtype=float)
         return np.where(np.isnan(known), np.where(np.isfinite(found), found, 0), known)
 

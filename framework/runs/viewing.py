@@ -6,8 +6,11 @@ import collections
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ..describing import unpack
 from ..views import View, assemble
+from ..wording import counted
 from .planning import runs_read
 from .trajectories import Trajectories, describe_job
 
@@ -34,10 +37,16 @@ def _waves(chunks: Iterable[dict[str, Trajectories]]) -> Iterator[list[Piece]]:
         yield wave
 
 
+def _failures(trajectories: Trajectories) -> int:
+    pairs = zip(trajectories.X, trajectories.y, strict=True)
+    return sum(int((np.isnan(y) & ~np.isnan(X[..., 0])).sum()) for X, y in pairs)
+
+
 def views_from_runs(study: Study, name: str, representation: Any) -> list[View]:
     """The view `<name>.<optimizer>` for each optimiser and each member of a portfolio."""
     study.require("runs")
     described: dict[str, list[tuple[Sequence[Problem], Features]]] = collections.defaultdict(list)
+    failures: collections.Counter[str] = collections.Counter()
     for entrant in study.runs.entrants.values():
         chunks = study.runs.trajectories(entrant.name, runs_read(representation, entrant))
         for wave in _waves(chunks):
@@ -45,4 +54,11 @@ def views_from_runs(study: Study, name: str, representation: Any) -> list[View]:
             results = study.compute(f"{name}.{entrant.name}", describe_job, jobs)
             for (member, trajectories), result in zip(wave, results, strict=True):
                 described[member].append((trajectories.problems, unpack(result)))
+                failures[member] += _failures(trajectories)
+    study.notes.extend(
+        f"The runs of {member} that {name} reads met "
+        f"{counted(count, 'failed evaluation')} (NaN or infinite)."
+        for member, count in failures.items()
+        if count
+    )
     return [assemble(study, f"{name}.{member}", chunks) for member, chunks in described.items()]

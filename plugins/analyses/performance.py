@@ -157,7 +157,7 @@ class Comparison:
         if unknown and not performance.measure:
             yield (
                 f"The optimum of {counted(unknown, 'problem')} is unknown, so precision is "
-                "measured from the best value of any run."
+                "measured from an estimate: as far below the best run as the second lies above."
             )
         if left_out := len(performance.problems) - len(ranking.scores):
             yield (

@@ -22,7 +22,8 @@ def _share(row: pd.Series) -> str:
 
 def _hardest(contest: Contest, rows: pd.DataFrame, control: str) -> str:
     at = f" at {contest.budget:,} evaluations" if contest.budget else ""
-    opening = f"Among {contest.name} ({counted(len(contest.optimizers), 'optimiser')}{at}), "
+    size = counted(len(contest.optimizers), "optimiser")
+    opening = f"In the contest '{contest.name}' ({size}{at}), "
     if rows["gap_closed"].isna().all():
         return f"{opening}the single best is the best on every test problem: there is no gap."
     views = rows.drop(index=[control, CHOSEN])

@@ -22,10 +22,12 @@ def test_curves_are_read_at_any_number_of_evaluations():
     assert curves.at([1, 3, 4, 99]).tolist() == [[9, 9, 5, 5], [np.inf] * 4, [np.inf, 7, 7, 7]]
 
 
-def test_precision_is_measured_from_the_best_run_if_the_optimum_is_unknown():
+def test_precision_is_measured_from_below_the_best_run_if_the_optimum_is_unknown():
     best = [[3, 4], [5, np.nan], [np.inf, 6]]
     np.testing.assert_array_equal(performance(best, 1).precision[0], np.subtract(best, 1))
-    np.testing.assert_array_equal(performance(best).precision[0], np.subtract(best, 3))
+    np.testing.assert_array_equal(performance(best).precision[0], np.subtract(best, 2))
+    for best, reference in (([[3, 3], [5, 6], [7, 8]], 3), ([[3, np.nan]] + [[np.inf] * 2] * 2, 3)):
+        assert performance(best).reference.tolist() == [reference]
 
 
 def test_normalised_precision_with_ties_failures_absent_runs_and_huge_values():

@@ -169,3 +169,20 @@ def test_recorded_runs_give_the_views_of_live_ones(tmp_path, run):
     suite = ("suite=runs", "suite.path=t.csv", "suite.lower=-5", "suite.upper=5")
     recorded = run("features", *suite, "representations=[rqa]").tables["features/rqa.rs"]
     np.testing.assert_array_equal(recorded.iloc[:, 1:], study.views["rqa.rs"].frame)
+
+
+def test_an_experiments_views_give_way_where_they_do_not_fit(formats, run):
+    logs = ("suite=logs", f"suite.path={formats / 'iohprofiler' / 'json_with_positions'}")
+    result = run("selection", *logs, "analyses=[features]")
+    assert {"features/ela", "features/deepela", "features/fused"} < set(result.tables)
+    assert "features/doe2vec" not in result.tables
+    assert any("The view doe2vec is left out" in note for note in result.manifest["notes"])
+    with pytest.raises(UsageError, match="no doe2vec weights"):
+        run("selection", *logs, "analyses=[features]", "representations=[ela,doe2vec]")
+
+
+def test_failures_in_the_runs_behind_a_view_are_reported(run):
+    half_failing = (lambda x: x @ x if x[0] > 0 else np.nan, [(-1, 1), (-1, 1)])
+    sizes = ("runs=2", "generations=5", "population=6", "optimizers=[random_search]")
+    result = run("features", "representations=[rqa]", *sizes, suite=half_failing)
+    assert any("that rqa reads met" in note for note in result.manifest["notes"])
