@@ -1,5 +1,5 @@
 # @package _global_
-# The landscape paper's study on 336 problems, in a few minutes.
+# The landscape paper's study on 336 problems, in about a minute.
 defaults:
   - mabbob
   - override /suite: affine_small
