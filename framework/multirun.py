@@ -75,7 +75,7 @@ def _name(arguments: list[str]) -> str:
 @contextlib.contextmanager
 def _folders(given: str | None, name: str) -> Iterator[tuple[Path, Path]]:
     """The sweep's folder and this launch's. Those that were made in vain are removed."""
-    out = Path(given).expanduser().absolute() if given else Path("results", name).absolute()
+    out = (Path(given).expanduser() if given else Path("results", name)).resolve()
     made = [each for each in (out / LAUNCHES, out, *out.parents) if not each.exists()]
     if given:
         results.check_free(out, comparison.FILES)

@@ -99,3 +99,8 @@ def test_jobs_without_a_headline_are_listed(toy, run):
     assert run("analyses=[features]", "design.size=10,20", "out=out", "-m") == 0
     table = framework.load(toy.folder / "out").tables["sweep/comparison"]
     assert table[["design.size", "evaluations"]].to_numpy().tolist() == [[10, 120], [20, 240]]
+
+
+def test_out_may_lead_through_a_parent_folder(toy, run):
+    assert run(SCALINGS, f"out=../{toy.folder.name}/out", "-m") == 0
+    check_grid(toy, toy.folder / "out")
