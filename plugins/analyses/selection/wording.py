@@ -56,7 +56,8 @@ def findings(
         tables = {split: by_split[contest.name, split].drop(index=control) for split in easier}
         shares = {split: table["gap_closed"].dropna() for split, table in tables.items()}
         if said := [f"{s.max():z.0%} on {n} ({s.idxmax()})" for n, s in shares.items() if len(s)]:
-            yield f"In the contest '{contest.name}', on easier splits the best view closes {some(said, 4)}."
+            closed = some(said, 4)
+            yield f"In contest '{contest.name}', the best view on easier splits closes {closed}."
     if made := rules["covers"].count():
         yield (
             f"{rules['holds'].sum()} of {counted(made, 'rule')} for where an optimiser wins held "
