@@ -6,6 +6,8 @@ from math import comb
 
 import numpy as np
 
+from ..base_functions import holm
+
 BLOCK_NUMBERS = 2**19
 RESAMPLES = 2000
 # Relabellings that tie with the observed one must count, whatever the rounding.
@@ -109,7 +111,7 @@ def adjusted(p: np.ndarray, correction: str = "bh") -> np.ndarray:
     order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
     ranks, result = np.arange(1, len(order) + 1), np.full(len(p), np.nan)
     if correction == "holm":
-        result[order] = np.maximum.accumulate(p[order] * ranks[::-1])
+        result[order] = holm(p[order])
     else:
         result[order] = np.minimum.accumulate((p[order] * len(order) / ranks)[::-1])[::-1]
     return np.minimum(result, 1)
