@@ -4,7 +4,7 @@ import collections
 import contextlib
 import sys
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,13 @@ from .live import StandIns
 
 Job = tuple[Any, ...]
 BAR = "{desc}: {percentage:3.0f}%|{bar}| {n_fmt}/{total_fmt} [{elapsed}, {remaining} left]"
+
+
+def _progress(label: str, total: int, done: int = 0) -> tqdm:
+    pause = 0.2 if sys.stderr.isatty() else 30
+    return tqdm(
+        desc=label, total=total, initial=done, bar_format=BAR, smoothing=0, mininterval=pause
+    )
 
 
 @attrs.define
@@ -56,6 +63,17 @@ class Engine:
             self._fill(label, function, dict(keyed))
         return (self._read(label, function, key, job) for key, job in keyed)
 
+    def perform(self, label: str, function: Callable[..., Any], jobs: Sequence[Job]) -> list[Any]:
+        """Each `function(*job)`, in local processes and without the cache."""
+        workers = min(self.workers, len(jobs)) or 1
+        tagged = ((str(number), (function, *job)) for number, job in enumerate(jobs))
+        results = {}
+        with self.stage(label), _progress(label, len(jobs)) as progress:
+            for tag, result in parallel.run_jobs(parallel.to_the_end, tagged, workers):
+                results[tag] = result
+                progress.update()
+        return [results[str(number)] for number in range(len(jobs))]
+
     def _read(self, label: str, function: Callable[..., Arrays], key: str, job: Job) -> Arrays:
         while (arrays := self.cache.load(key)) is None:
             self._fill(label, function, {key: job})
@@ -83,14 +101,7 @@ class Engine:
                         held[key] = lock
                         yield key, jobs[key]
 
-        progress = tqdm(
-            desc=label,
-            total=len(jobs),
-            initial=len(jobs) - len(missing),
-            bar_format=BAR,
-            smoothing=0,
-            mininterval=0.2 if sys.stderr.isatty() else 30,
-        )
+        progress = _progress(label, len(jobs), len(jobs) - len(missing))
         try:
             while missing:
                 # Closing stops the workers at once if storing fails or is interrupted.

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import collections
 import functools
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 import attrs
 import joblib
-from tqdm import tqdm
 
 from . import partitions, sampling, views
 from .cache import Arrays, Cache, default_cache
-from .engine import BAR, Engine, Job
+from .engine import Engine, Job
 from .errors import UsageError
-from .parallel import run_jobs, to_the_end
 from .settings import Settings
 from .supply import Supply, evaluating, shared_designs
 from .wording import counted, some
@@ -75,13 +72,7 @@ class Study:
 
     def perform(self, label: str, function: Callable[..., Any], jobs: Sequence[Job]) -> list[Any]:
         """Like `compute`, but never cached: for work that keeps a record of its own."""
-        workers = min(self.engine.workers, len(jobs)) or 1
-        tagged = ((str(number), (function, *job)) for number, job in enumerate(jobs))
-        finished = run_jobs(to_the_end, tagged, workers)
-        pause = 0.2 if sys.stderr.isatty() else 30
-        with self.engine.stage(label):
-            results = dict(tqdm(finished, label, len(jobs), bar_format=BAR, mininterval=pause))
-        return [results[str(number)] for number in range(len(jobs))]
+        return self.engine.perform(label, function, jobs)
 
     def require(self, *needs: str) -> None:
         """Refuse now what would fail after long work; `Analysis.needs` lists the needs."""
