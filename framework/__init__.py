@@ -31,7 +31,7 @@ from .study import Study
 from .supply import NO_GROUP, Supply
 from .targets import Target
 from .views import View
-from .wording import counted, some
+from .wording import counted, first_line, some
 
 __all__ = [
     "NO_GROUP",
@@ -72,6 +72,7 @@ __all__ = [
     "feature_frame",
     "features",
     "fingerprint",
+    "first_line",
     "hookimpl",
     "load",
     "object_digest",

@@ -8,8 +8,9 @@ from typing import Any
 import attrs
 
 from .errors import UsageError
-from .registry import first_line, registry
+from .registry import registry
 from .runs.job import RunError
+from .wording import first_line
 
 
 class PluginError(UsageError):

@@ -20,8 +20,8 @@ from .cache import Arrays
 from .errors import UsageError
 from .keys import NUMERIC_LIBRARIES, installed_versions
 from .parallel import Tagged, call
-from .registry import first_line
 from .sources import module_digest
+from .wording import first_line
 
 JOBS_PER_WORKER = 2
 """In flight. More would hold the locks of work that another run could be doing."""

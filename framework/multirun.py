@@ -25,7 +25,7 @@ from .execution import execute, new_folder
 from .overrides import quoted, take
 from .parallel import follow_parent
 from .plan import build_plan
-from .registry import first_line
+from .wording import first_line
 
 FLAGS = {"-m", "--multirun", "hydra.mode=MULTIRUN"}
 LAUNCHES = "hydra"

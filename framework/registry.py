@@ -19,6 +19,7 @@ from . import hookspecs, live, plain
 from .errors import UsageError
 from .sources import module_digest
 from .targets import Target
+from .wording import first_line
 
 KINDS = ("suites", "representations", "clusterers", "optimizers", "analyses")
 REGISTERED = "framework.register"
@@ -27,10 +28,6 @@ REGISTERED = "framework.register"
 
 class NameClash(UsageError):
     """Two plugins offer one name, so no run can tell which is meant."""
-
-
-def first_line(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}".partition("\n")[0].removesuffix(": ")
 
 
 def _check_kind(kind: str) -> None:

@@ -10,8 +10,9 @@ from hydra.core.plugins import Plugins
 from hydra.plugins.search_path_plugin import SearchPathPlugin
 from omegaconf import DictConfig, OmegaConf
 
-from .registry import KINDS, first_line, registry
+from .registry import KINDS, registry
 from .settings import Settings
+from .wording import first_line
 
 CONFIG_PACKAGE = "framework.conf"
 LISTED_KINDS = KINDS[1:]

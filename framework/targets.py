@@ -14,6 +14,7 @@ import attrs
 
 from .errors import UsageError
 from .sources import is_installed, source_trees
+from .wording import first_line
 
 
 def _locate(module: str) -> Path | None:
@@ -110,6 +111,5 @@ def _import(target: Target) -> types.ModuleType:
         sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
     except (Exception, SystemExit) as error:
-        cause = f"{type(error).__name__}: {error}".partition("\n")[0]
-        raise UsageError(f"{target.file} could not be imported ({cause})") from error
+        raise UsageError(f"{target.file} could not be imported ({first_line(error)})") from error
     return module

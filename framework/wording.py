@@ -14,3 +14,8 @@ def some(names: Sequence[object], most: int = 3) -> str:
     if len(names) > most:
         shown.append(f"{len(names) - most:,} more")
     return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+
+
+def first_line(error: BaseException) -> str:
+    """An error's type and the start of its message, to quote in a one-line message."""
+    return f"{type(error).__name__}: {error}".partition("\n")[0].removesuffix(": ")

@@ -14,8 +14,8 @@ from ..data import Problem
 from ..keys import fingerprint
 from ..live import StandIns
 from ..parallel import single_thread
-from ..registry import first_line
 from ..schema import node_of
+from ..wording import first_line
 
 T = TypeVar("T")
 

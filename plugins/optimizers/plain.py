@@ -11,7 +11,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from framework import UsageError, fingerprint, some
+from framework import UsageError, fingerprint, first_line, some
 from framework.runs import Run
 
 from .options import RunOptions
@@ -41,8 +41,7 @@ def _load(file: Path, name: str, contents: str) -> Callable[..., Any]:
     try:
         spec.loader.exec_module(module)
     except (Exception, SystemExit) as error:
-        cause = f"{type(error).__name__}: {error}".partition("\n")[0]
-        raise UsageError(f"{file} could not be imported ({cause})") from error
+        raise UsageError(f"{file} could not be imported ({first_line(error)})") from error
     if not inspect.isfunction(function := getattr(module, name, None)):
         defined = [name for name, _ in inspect.getmembers(module, inspect.isfunction)]
         raise UsageError(f"{file} has no function {name!r}; it has: {some(defined, 8) or 'none'}")

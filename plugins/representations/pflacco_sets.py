@@ -23,6 +23,7 @@ from framework import (
     Study,
     UsageError,
     distinct,
+    first_line,
     hookimpl,
     one_of,
     within,
@@ -175,8 +176,7 @@ def _attempt(
         except UsageError:
             raise
         except Exception as error:
-            cause = f"{type(error).__name__}: {error}".partition("\n")[0]
-            reason = f"pflacco's {name} raised {cause}"
+            reason = f"pflacco's {name} raised {first_line(error)}"
         else:
             defined = np.isfinite(list(found.values())).all()
             return found, "" if defined else f"pflacco leaves some of {name} undefined or infinite"

@@ -13,7 +13,7 @@ import attrs
 import filelock
 import numpy as np
 
-from framework import UsageError
+from framework import UsageError, first_line
 
 Point = tuple[float, ...]
 # An evaluation that took longer is worth waiting for the disk.
@@ -108,8 +108,7 @@ class Journal:
                 except UsageError:
                     raise
                 except Exception as error:
-                    cause = f"{type(error).__name__}: {error}".partition("\n")[0]
-                    errors += [cause] * len(batch)
+                    errors += [first_line(error)] * len(batch)
                     continue
                 with writing:
                     entries = list(zip(_points(batch), found, strict=True))

@@ -20,6 +20,7 @@ from framework import (
     UsageError,
     counted,
     fingerprint,
+    first_line,
     hookimpl,
     object_digest,
     some,
@@ -143,8 +144,7 @@ class Python:
         except UsageError:
             raise
         except Exception as error:
-            cause = f"{type(error).__name__}: {error}".partition("\n")[0]
-            raise UsageError(f"the target raised {cause}") from error
+            raise UsageError(f"the target raised {first_line(error)}") from error
 
     def check(self, study: Study) -> None:
         if self.journal.lower().endswith(".csv"):
