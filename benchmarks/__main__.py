@@ -8,7 +8,7 @@ from pathlib import Path
 names = [
     module.name
     for module in pkgutil.iter_modules([str(Path(__file__).parent)])
-    if module.name not in ("__main__", "timing")
+    if module.name not in ("__main__", "sizes", "timing")
 ]
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("names", nargs="+", choices=names)
