@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -40,15 +41,25 @@ def by_command(case: Case, size: int) -> tuple[float, float]:
     return used.ru_utime + used.ru_stime, used.ru_maxrss / 1e6
 
 
-def by_python(case: Case, size: int) -> float:
-    with _overrides(case, size) as overrides, contextlib.redirect_stderr(io.StringIO()):
+def _call(overrides: list[str]) -> float:
+    with contextlib.redirect_stderr(io.StringIO()):
         return cpu_seconds(partial(framework.run, *overrides))
 
 
+def by_python(case: Case) -> list[float]:
+    """CPU seconds at each size, after a first call that imports and compiles."""
+    seconds = []
+    # In a process of its own: a command's peak memory starts from that of its parent.
+    with ProcessPoolExecutor(1) as python:
+        for size in (case.sizes[0], *case.sizes):
+            with _overrides(case, size) as overrides:
+                seconds.append(python.submit(_call, overrides).result())
+    return seconds[1:]
+
+
 def row(case: Case) -> str:
-    by_python(case, case.sizes[0])  # imports the libraries and compiles the kernels
+    calls = by_python(case)
     commands, peaks = zip(*(by_command(case, size) for size in case.sizes), strict=True)
-    calls = [by_python(case, size) for size in case.sizes]
     sizes = " / ".join(f"{size:,}" for size in case.sizes)
     seconds = [" / ".join(f"{each:.1f}" for each in column) for column in (commands, calls)]
     return f"| {case.name} | {sizes} {case.unit} | {' | '.join(seconds)} | {max(peaks):.1f} |"
