@@ -9,6 +9,7 @@ if not (Path(__file__).parent / "conf").is_dir():
 from .api import FeatureWarning, features, run
 from .cells import read_text, table_files
 from .contracts import Analysis, Clusterer, Representation, Source, Suite
+from .converters import column_names, expanded, optional_tuple
 from .data import Features, Partition, Problem, Samples
 from .design import Design
 from .devices import resolve_device
@@ -21,7 +22,7 @@ from .objects import object_digest
 from .partitions import Search
 from .preparation import Preparation
 from .probing import Objective
-from .reading import Sheet, column_names, read_table
+from .reading import Sheet, read_table
 from .registry import component, register
 from .results import Result, load
 from .sections import Figure, Section, Table, Widget
@@ -69,6 +70,7 @@ __all__ = [
     "derive_rng",
     "derive_seed",
     "distinct",
+    "expanded",
     "feature_frame",
     "features",
     "fingerprint",
@@ -77,6 +79,7 @@ __all__ = [
     "load",
     "object_digest",
     "one_of",
+    "optional_tuple",
     "read_table",
     "read_text",
     "register",

@@ -8,7 +8,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import attrs
 import numpy as np
@@ -36,13 +35,6 @@ LABEL = re.compile(
     r"(no\.?|nr\.?|#|name|num|number|index)"
     r"|.*[ _-]id|id[ _-].*)|No|.*[a-z]I[Dd]"
 )
-
-
-def column_names(value: Any) -> tuple[str, ...]:
-    """A converter for an option that names no column, one, or a list of them."""
-    if value is None:
-        return ()
-    return tuple(map(str, value)) if isinstance(value, list | tuple) else (str(value),)
 
 
 def _folded(name: str) -> str:

@@ -15,16 +15,13 @@ from framework import (
     UsageError,
     column_names,
     counted,
+    expanded,
     feature_frame,
     hookimpl,
     read_table,
     row_ids,
     some,
 )
-
-
-def _expanded(path: str | Path) -> Path:
-    return Path(path).expanduser()
 
 
 @attrs.frozen(kw_only=True)
@@ -36,7 +33,7 @@ class File:
 
     needs: ClassVar[str] = "problems"
 
-    path: Path = attrs.field(converter=_expanded)
+    path: Path = attrs.field(converter=expanded)
     problem: Any = attrs.field(default=(), converter=column_names)
     ignore: Any = attrs.field(default=(), converter=column_names)
 

@@ -5,11 +5,7 @@ from typing import ClassVar
 import attrs
 import numpy as np
 
-from framework import distinct, within
-
-
-def _optional_tuple(values: tuple[int, ...] | None) -> tuple[int, ...] | None:
-    return None if values is None else tuple(values)
+from framework import distinct, optional_tuple, within
 
 
 @attrs.frozen(kw_only=True)
@@ -20,7 +16,7 @@ class FromRuns:
 
     runs: tuple[int, ...] | None = attrs.field(
         default=None,
-        converter=_optional_tuple,
+        converter=optional_tuple,
         validator=attrs.validators.optional([distinct, within(0)]),
     )
 

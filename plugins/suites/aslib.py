@@ -15,13 +15,12 @@ from framework import (
     Supply,
     UsageError,
     counted,
+    expanded,
     hookimpl,
     read_text,
     some,
 )
 from framework.runs import Performance
-
-from .files import expanded
 
 PENALTY = 10
 DESCRIPTION, RUNS, FEATURES, FOLDS = (

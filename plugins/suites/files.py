@@ -1,15 +1,9 @@
 """What the suites that read files share."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-
-
-def expanded(path: str | Path) -> Path:
-    """A converter for paths: the shell leaves the `~` of `suite.path=~/a` alone."""
-    return Path(path).expanduser()
 
 
 def rows_by_label(labels: Sequence[str]) -> dict[str, np.ndarray]:

@@ -20,6 +20,7 @@ from framework import (
     Supply,
     UsageError,
     counted,
+    expanded,
     hookimpl,
     some,
     within,
@@ -28,7 +29,6 @@ from framework import (
 from . import functions as bbob
 from . import histories
 from .bbob import Bbob
-from .files import expanded
 from .log_files import Logged, read_info, read_json
 
 ARCHIVES = (".zip", ".tgz", ".tar.gz", ".tar")

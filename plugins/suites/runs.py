@@ -18,6 +18,7 @@ from framework import (
     UsageError,
     column_names,
     counted,
+    expanded,
     hookimpl,
     read_table,
     some,
@@ -27,7 +28,6 @@ from framework import (
 from . import functions as bbob
 from . import histories
 from .boxes import Box, bound
-from .files import expanded
 
 KEYS = ("optimizer", "problem", "run", "generation", "individual")
 OTHER_NAMES = {"optimizer": ("optimiser", "algorithm"), "generation": ("gen", "iteration")}

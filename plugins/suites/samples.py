@@ -21,6 +21,7 @@ from framework import (
     UsageError,
     column_names,
     counted,
+    expanded,
     hookimpl,
     read_table,
     some,
@@ -29,7 +30,7 @@ from framework import (
 
 from . import functions as bbob
 from .boxes import Box, bound
-from .files import expanded, rows_by_label
+from .files import rows_by_label
 
 LEAST_POINTS = 5
 MOST_NAMED = 100

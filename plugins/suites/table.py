@@ -18,6 +18,7 @@ from framework import (
     UsageError,
     column_names,
     counted,
+    expanded,
     feature_frame,
     hookimpl,
     read_table,
@@ -28,7 +29,6 @@ from framework import (
 from framework.runs import Performance
 
 from . import functions as bbob
-from .files import expanded
 
 ALGORITHM = ("algo_", "algo ")
 ADVICE = "leave it out with suite.ignore=, or name it in suite.problem= or suite.group="

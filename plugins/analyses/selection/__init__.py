@@ -20,6 +20,7 @@ from framework import (
     distinct,
     hookimpl,
     one_of,
+    optional_tuple,
     some,
     within,
 )
@@ -39,10 +40,6 @@ from .splits import SPLITS, Fold, folds
 from .validation import Validator
 
 LEAST_MAPPED = 3
-
-
-def _optional_tuple(values: Sequence[str] | None) -> tuple[str, ...] | None:
-    return None if values is None else tuple(values)
 
 
 def _maps(
@@ -79,7 +76,7 @@ class Selection:
     params: dict[str, Any] = attrs.field(default={}, converter=dict, hash=False)
     splits: tuple[str, ...] | None = attrs.field(
         default=None,
-        converter=_optional_tuple,
+        converter=optional_tuple,
         validator=attrs.validators.optional([distinct, one_of(*SPLITS)]),
     )
     repeats: int = attrs.field(default=3, validator=within(1, 100))
