@@ -58,6 +58,8 @@ class Representation(Protocol):
       samples at the points `X`, or raises `UsageError`. `design` made `X`, or is None. A `Path`
       field of that object, such as its weights, is keyed by content and listed in the manifest,
       and its `note`, if it has one, opens the report.
+    - `values_per_job`, a class variable: how many values (problems times points) `describe` gets
+      at once. Aim for half a second; the default is 50,000.
     - `needs = "runs"`, a class variable: `describe` then gets `framework.runs.Trajectories`.
     - `needs = "objective"`: `describe` gets one problem's sample and its `Objective` to call.
     - `needs = "problems"`: `describe` gets the list of problems, and is not cached.

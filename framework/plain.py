@@ -12,6 +12,8 @@ from .data import Features, Samples
 from .errors import UsageError
 
 OPTION_TYPES = (bool, int, float, str)
+VALUES_PER_JOB = 5_000
+"""Few, as such a function shares no work between problems."""
 
 
 def _row(representation: Any, X: np.ndarray, y: np.ndarray) -> Mapping[str, float]:
@@ -64,6 +66,7 @@ def representation(name: str, function: Callable[..., Any]) -> type:
         "__doc__": function.__doc__,
         "function": staticmethod(function),
         "describe": _describe,
+        "values_per_job": VALUES_PER_JOB,
         "cache_key": property(_cache_key),
         "__annotations__": {each.name: _option_type(each.default) for each in parameters[2:]},
         **{each.name: _option(each.default) for each in parameters[2:]},

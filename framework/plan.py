@@ -18,7 +18,7 @@ from .registry import load_files, registry, unknown_option
 from .schema import LISTED_KINDS
 from .settings import Settings
 from .study import Study
-from .views import needs
+from .viewing import needs
 
 # Where and on how many processes a run is made does not change its tables.
 LOCAL_SETTINGS = ("out", "cache", "workers", "scheduler")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 import attrs
 import joblib
 
-from . import partitions, sampling, views
+from . import partitions, sampling, viewing
 from .cache import Arrays, Cache, default_cache
 from .engine import Engine, Job
 from .errors import UsageError
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .contracts import Clusterer, Representation
     from .data import Problem, Samples
     from .runs import Performance, Runs
+    from .views import View
 
 
 @attrs.frozen(kw_only=True, eq=False, slots=False)
@@ -84,7 +85,7 @@ class Study:
                 raise UsageError("this needs a clusterer, such as 'clusterers=[kmeans]'")
             self.settings.k.values(len(self.problems))
         if "views" in needs or "partitions" in needs:
-            views.check(self)
+            viewing.check(self)
         if ("performance" in needs or "runs" in needs) and not self.supply:
             from . import runs
 
@@ -146,8 +147,8 @@ class Study:
         return runs.performance(self)
 
     @functools.cached_property
-    def views(self) -> Mapping[str, views.View]:
-        return views.make(self)
+    def views(self) -> Mapping[str, View]:
+        return viewing.make(self)
 
     @functools.cached_property
     def described(self) -> Study:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..describing import unpack
-from ..views import View, assemble
+from ..viewing import assemble
+from ..views import View
 from ..wording import counted
 from .planning import runs_read
 from .trajectories import Trajectories, describe_job

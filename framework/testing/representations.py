@@ -12,7 +12,7 @@ from ..data import Features, Problem, Samples
 from ..design import Design
 from ..probing import Objective
 from ..runs import Trajectories
-from ..views import needs
+from ..viewing import needs
 from .common import Ripples, check_options, close, purely, require, require_method, require_repeat
 
 Inputs = tuple[tuple[Any, ...], list[np.ndarray]]

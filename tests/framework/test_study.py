@@ -63,6 +63,20 @@ def test_failed_evaluations_are_left_out_and_reported():
     assert "(c2): fewer than 2" in view.notes[1]
 
 
+@attrs.frozen
+class BatchSize:
+    values_per_job = 30
+
+    def describe(self, samples):
+        return Features(["mean", "batch"], np.array([[y[0], len(samples.Y)] for y in samples.Y]))
+
+
+def test_a_chunk_of_samples_is_cut_into_even_jobs():
+    frame = study_of(Constants(tuple(range(7))), BatchSize()).views["toy"].frame
+    assert frame["mean"].tolist() == list(range(7))
+    assert frame["batch"].tolist() == [3, 3, 3, 2, 2, 2, 2]
+
+
 def test_a_wrong_shape_is_named():
     with pytest.raises(UsageError, match=r"MeanAndCount.describe .* \(2, 1\), not \(2, 2\)"):
         _ = study_of(Constants((1, 2)), MeanAndCount(columns=1)).views
