@@ -18,6 +18,7 @@ from .errors import UsageError
 from .execution import execute
 from .helptext import help_text
 from .overrides import explained, quoted, take, with_plugins
+from .parallel import collect_seldom
 from .plan import build_plan
 from .results import REPORT
 from .wording import counted
@@ -75,6 +76,7 @@ def _cache_command(arguments: list[str]) -> None:
 
 
 def main() -> None:
+    collect_seldom()
     with _one_line_errors():
         given = sys.argv[1:]
         if CACHE_COMMANDS.intersection(given):

@@ -38,6 +38,8 @@ class Engine:
     seconds: dict[str, float] = attrs.field(factory=lambda: collections.defaultdict(float))
     evaluations: int = 0
     inputs: dict[str, str] = attrs.field(factory=dict)
+    processes: int = 1
+    """How many of the `workers` have had work so far."""
 
     @contextlib.contextmanager
     def stage(self, label: str) -> Iterator[None]:
@@ -65,7 +67,7 @@ class Engine:
 
     def perform(self, label: str, function: Callable[..., Any], jobs: Sequence[Job]) -> list[Any]:
         """Each `function(*job)`, in local processes and without the cache."""
-        workers = min(self.workers, len(jobs)) or 1
+        workers = self._workers_for(len(jobs))
         tagged = ((str(number), (function, *job)) for number, job in enumerate(jobs))
         results = {}
         with self.stage(label), _progress(label, len(jobs)) as progress:
@@ -73,6 +75,13 @@ class Engine:
                 results[tag] = result
                 progress.update()
         return [results[str(number)] for number in range(len(jobs))]
+
+    def _workers_for(self, jobs: int) -> int:
+        """The pool grows with the work and never shrinks, as a new worker must import anew."""
+        if jobs < 2:
+            return 1
+        self.processes = min(self.workers, max(self.processes, jobs))
+        return self.processes
 
     def _read(self, label: str, function: Callable[..., Arrays], key: str, job: Job) -> Arrays:
         while (arrays := self.cache.load(key)) is None:
@@ -84,7 +93,7 @@ class Engine:
     ) -> Generator[tuple[str, Arrays], None, None]:
         if self.scheduler:
             return cluster.run_jobs(function, jobs, self.scheduler)
-        return parallel.run_jobs(function, jobs, self.workers if count > 1 else 1)
+        return parallel.run_jobs(function, jobs, self._workers_for(count))
 
     def _fill(self, label: str, function: Callable[..., Arrays], jobs: dict[str, Job]) -> None:
         missing = [key for key in jobs if key not in self.cache]

@@ -91,7 +91,7 @@ def _write(plan: Plan, sections: Mapping[str, Section], folder: Path) -> None:
     manifest: dict[str, Any] = {}
     with results.replacing(folder, manifest) as staging:
         with engine.stage("report"):
-            items = report.write_sections(sections, staging)
+            items = report.write_sections(sections, staging, engine)
             tables = {"problems": write_csv(_problem_table(plan), staging / "problems.csv")}
             page = report.render_page(
                 name=plan.name,
@@ -140,7 +140,7 @@ def execute(plan: Plan) -> tuple[Path, str]:
     out = study.settings.out.expanduser() if study.settings.out else None
     components = [study.suite, *(c for kind in plan.components.values() for c in kind.values())]
     live = [each for each in components if is_live(type(each))]
-    with sent_whole(live) as sendable, matplotlib.rc_context(report.FIGURE_STYLE):
+    with sent_whole(live) as sendable, matplotlib.rc_context(report.figures.STYLE):
         if not sendable:
             study.engine.workers, study.engine.scheduler = 1, None
         with study.engine.stage("checks"), blamed(components, or_first=False):

@@ -16,6 +16,8 @@ from .errors import UsageError
 from .sources import module_digest
 
 NUMERIC_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "torch", "ioh", "pygmo")
+SCALARS = frozenset({type(None), bool, str, int, float, bytes, range})
+"""Asked for first, and by exact type: a large suite has millions of them."""
 
 
 @functools.cache
@@ -55,13 +57,16 @@ def _code(definition: Any) -> str:
 def _feed(update: Callable[[bytes], None], value: Any) -> None:
     if isinstance(value, np.generic):
         value = value.item()
-    if value is None or isinstance(value, str | int | float | bytes | range | enum.Enum):
-        update(f"{value!r};".encode())
-    elif isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         update(b"[")
         for item in value:
-            _feed(update, item)
+            if type(item) in SCALARS:
+                update(f"{item!r};".encode())
+            else:
+                _feed(update, item)
         update(b"]")
+    elif value is None or isinstance(value, (str, int, float, bytes, range, enum.Enum)):
+        update(f"{value!r};".encode())
     elif isinstance(value, Mapping):
         _feed(update, list(value.items()))
     elif isinstance(value, np.ndarray) and value.dtype != object:

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import gc
 import multiprocessing
 import os
 import signal
@@ -28,6 +29,10 @@ _FINISHING = threading.RLock()
 """Held by a job that its worker completes even if the parent is killed."""
 
 
+_POOLED = threading.Event()
+"""Set in our own workers, where joblib has limited the threads from the start."""
+
+
 @contextlib.contextmanager
 def single_thread() -> Iterator[None]:
     """Hold numeric libraries to one thread, so that rounding does not depend on `workers`."""
@@ -42,9 +47,19 @@ def single_thread() -> Iterator[None]:
         yield
 
 
+@contextlib.contextmanager
+def _settling() -> Iterator[None]:
+    """Hide newly imported libraries from the garbage collector, which loky runs every second."""
+    modules = len(sys.modules)
+    yield
+    if len(sys.modules) > modules:
+        gc.collect()
+        gc.freeze()
+
+
 def call(function: Callable[..., T], tag: str, job: tuple[Any, ...]) -> tuple[str, T]:
     """What a worker does with a job."""
-    with single_thread(), blamed(job):
+    with _settling() if _POOLED.is_set() else single_thread(), blamed(job):
         return tag, function(*job)
 
 
@@ -52,6 +67,11 @@ def to_the_end(function: Callable[..., T], *job: Any) -> T:
     """For a job that saves its own results, which are of use without the parent."""
     with _FINISHING:
         return function(*job)
+
+
+def collect_seldom() -> None:
+    """For a process of our own: at Python's pace, collecting garbage is a tenth of importing."""
+    gc.set_threshold(50_000)
 
 
 @functools.cache
@@ -71,6 +91,12 @@ def follow_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def _start_worker() -> None:
+    follow_parent()
+    collect_seldom()
+    _POOLED.set()
+
+
 def _let_pool_end() -> None:
     """A stopped pool's feeder frees its semaphores; if Python exits first, loky warns of a leak."""
     for thread in threading.enumerate():
@@ -85,7 +111,7 @@ def run_jobs(
     # loky takes a worker that has imported torch for a leak, and replaces it without loss.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="joblib")
     # loky is named because inside a sweep's worker the default would be threads.
-    with joblib.parallel_config(backend="loky", inner_max_num_threads=1, initializer=follow_parent):
+    with joblib.parallel_config(backend="loky", inner_max_num_threads=1, initializer=_start_worker):
         pool = joblib.Parallel(n_jobs=workers, batch_size=1, return_as="generator_unordered")
     finished = pool(joblib.delayed(call)(function, tag, job) for tag, job in jobs)
     stopped = workers > 1

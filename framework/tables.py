@@ -1,13 +1,18 @@
 """Tables as CSV files that spreadsheets read as data, and that load back unchanged."""
 
+import csv
+from collections.abc import Iterable
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 # A spreadsheet takes text that starts with one of the first six for a formula.
 GUARDED = ("=", "+", "-", "@", "\t", "\r", "'")
+ROWS_AT_ONCE = 10_000
 
 
 def _guard(value: Any) -> Any:
@@ -20,14 +25,25 @@ def _column_type(column: pd.Series) -> str:
     return "float64" if kind != "text" and column.isna().any() else kind
 
 
+def _cells(column: pd.Series, kind: str) -> Iterable[Any]:
+    if kind == "text":
+        return map(_guard, column.astype(object).where(column.notna(), ""))
+    if kind == "float64":
+        # Arrow finds the shortest exact digits ten times as fast as pandas.
+        return pa.array(column.astype(kind)).cast(pa.string()).to_numpy(zero_copy_only=False)
+    return column.tolist()
+
+
 def write_csv(frame: pd.DataFrame, path: Path) -> list[str]:
     """Write the frame without its index, and return the column types that `read_csv` needs."""
     types = [_column_type(column) for _, column in frame.items()]
-    guarded = frame.copy()
-    for position, kind in enumerate(types):
-        column = frame.iloc[:, position]
-        guarded.isetitem(position, column.map(_guard) if kind == "text" else column.astype(kind))
-    guarded.rename(columns=_guard).to_csv(path, index=False, lineterminator="\n")
+    with path.open("w", encoding="utf-8", newline="") as file:
+        # Told to end its rows in \n, the writer would leave text with a \r in it unquoted.
+        writer = csv.writer(SimpleNamespace(write=lambda row: file.write(f"{row[:-2]}\n")))
+        writer.writerow(map(_guard, frame.columns))
+        for first in range(0, len(frame), ROWS_AT_ONCE):
+            columns = [column for _, column in frame.iloc[first : first + ROWS_AT_ONCE].items()]
+            writer.writerows(zip(*map(_cells, columns, types), strict=True))
     return types
 
 

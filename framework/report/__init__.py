@@ -9,23 +9,14 @@ from typing import Any
 import jinja2
 import pandas as pd
 
+from ..engine import Engine
 from ..sections import Figure, Section, Table, Widget
 from ..tables import formatted, write_csv, write_latex
+from . import figures
 
 SHORT_ROWS = 40
 SHORT_COLUMNS = 16
 PREVIEW_ROWS = 12
-FIGURE_STYLE: dict[Any, Any] = {
-    "figure.constrained_layout.use": True,
-    "font.size": 9,
-    "axes.titlesize": 10,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-    "savefig.dpi": 200,
-    # Publishers refuse the default Type 3 fonts.
-    "pdf.fonttype": 42,
-}
 
 
 def _stems(analysis: str, section: Section) -> Iterator[str]:
@@ -55,22 +46,24 @@ def _write_table(table: Table, folder: Path, stem: str) -> dict[str, Any]:
     }
 
 
-def _write_figure(figure: Figure, folder: Path, stem: str) -> dict[str, Any]:
-    figure.figure.savefig(folder / f"{stem}.png")
-    # The layout has been solved for the PNG, and solving it is half the cost of drawing.
-    figure.figure.set_layout_engine("none")
-    figure.figure.savefig(folder / f"{stem}.pdf", metadata={"CreationDate": None})
+def _write_figure(
+    figure: Figure, files: Mapping[str, bytes], folder: Path, stem: str
+) -> dict[str, Any]:
+    for ending, content in files.items():
+        (folder / f"{stem}.{ending}").write_bytes(content)
     return {
-        "endings": ["png", "pdf"],
-        "image": base64.b64encode((folder / f"{stem}.png").read_bytes()).decode(),
+        "endings": list(files),
+        "image": base64.b64encode(files["png"]).decode(),
         "width": round(figure.figure.get_figwidth() * 115),
     }
 
 
 def write_sections(
-    sections: Mapping[str, Section], folder: Path
+    sections: Mapping[str, Section], folder: Path, engine: Engine | None = None
 ) -> dict[str, list[dict[str, Any]]]:
     """Save every table and figure, and return what the page shows of each analysis's items."""
+    items = [item for section in sections.values() for item in section.items]
+    drawn = iter(figures.draw([each.figure for each in items if isinstance(each, Figure)], engine))
     written: dict[str, list[dict[str, Any]]] = {}
     for analysis, section in sections.items():
         (folder / analysis).mkdir()
@@ -79,7 +72,7 @@ def write_sections(
             if isinstance(item, Table):
                 shown = _write_table(item, folder, stem)
             elif isinstance(item, Figure):
-                shown = _write_figure(item, folder, stem)
+                shown = _write_figure(item, next(drawn), folder, stem)
             else:
                 shown = {"html": item.html, "endings": []}
             written[analysis].append({**shown, "stem": stem, "caption": item.caption})

@@ -1,10 +1,12 @@
 """The conformance check of an analysis."""
 
 import contextlib
+import pickle
 import tempfile
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
 import numpy as np
 import pandas as pd
 
@@ -55,6 +57,13 @@ def _shared_state(study: Study, needs: tuple[str, ...]) -> str:
     return fingerprint(arrays)
 
 
+def _sendable(figure: Figure) -> bool:
+    try:
+        return bool(cloudpickle.dumps(figure))
+    except (TypeError, pickle.PicklingError):
+        return False
+
+
 def _tables(analysis: Any, section: Any) -> list[pd.DataFrame]:
     import matplotlib.figure
 
@@ -75,6 +84,12 @@ def _tables(analysis: Any, section: Any) -> list[pd.DataFrame]:
             analysis,
             f"has a {type(item).__name__} among its items that the report cannot show",
             "wrap a DataFrame in framework.Table, and a matplotlib figure in framework.Figure",
+        )
+        require(
+            not isinstance(item, Figure) or _sendable(item),
+            analysis,
+            "has a figure that cannot be sent to the worker that draws it",
+            "keep locks, generators and open files out of its artists and formatters",
         )
     return [item.frame for item in section.items if isinstance(item, Table)]
 

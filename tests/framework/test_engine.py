@@ -64,6 +64,20 @@ def test_a_damaged_entry_is_recomputed(squares, damage):
     assert squares.computed == [5, 5]
 
 
+def test_no_more_workers_start_than_there_are_jobs(monkeypatch):
+    asked = []
+
+    def run_jobs(function, jobs, workers):
+        asked.append(workers)
+        return ((tag, None) for tag, _ in jobs)
+
+    monkeypatch.setattr("framework.parallel.run_jobs", run_jobs)
+    engine = Engine(None, workers=64)
+    for count in (3, 1, 2, 100):
+        engine.perform("nothing", abs, [(0,)] * count)
+    assert asked == [3, 1, 3, 64]
+
+
 def test_concurrent_runs_share_work(squares):
     results = []
     runs = [threading.Thread(target=lambda: results.append(squares(range(8)))) for _ in range(2)]

@@ -1,12 +1,14 @@
 import csv
 import json
 
+import matplotlib.figure
 import numpy as np
 import pandas as pd
 import pytest
 
 import framework
 from framework import Section, Table, UsageError, report
+from framework.engine import Engine
 from framework.tables import read_csv, write_csv
 
 TINY = ("+experiment=features", "suite=bbob", "suite.dim=2", "suite.functions=[1,2]", "workers=1")
@@ -33,6 +35,28 @@ def test_names_stay_text_and_inside_the_folder(tmp_path):
     page = report.render_page(sections=sections, items=items)
     assert "&lt;b&gt;x" in page
     assert not any(tag in page for tag in ("<b>", "<i>", "<u>", "<s>", "<q>"))
+
+
+@pytest.mark.slow
+def test_workers_draw_the_same_files_in_the_callers_style():
+    def figures():
+        made = [matplotlib.figure.Figure(figsize=(2, 2)) for _ in range(6)]
+        for number, figure in enumerate(made):
+            figure.subplots().plot([0, number])
+        return made
+
+    engine, plain = Engine(None, workers=2), report.figures.draw(figures(), None)
+    with matplotlib.rc_context({"savefig.facecolor": "red"}):
+        here, there = (report.figures.draw(figures(), each) for each in (None, engine))
+    assert engine.processes == 2
+    assert [each["png"] for each in there] == [each["png"] for each in here]
+    assert there[0]["png"] != plain[0]["png"]
+
+
+def test_a_long_table_is_written_whole(tmp_path):
+    frame = pd.DataFrame({"x": np.random.default_rng(0).normal(size=25_001) ** 21, "t": "a\rb"})
+    types = write_csv(frame, tmp_path / "t.csv")
+    pd.testing.assert_frame_equal(read_csv(tmp_path / "t.csv", types), frame, check_exact=True)
 
 
 def test_a_new_run_replaces_the_earlier_and_keeps_other_files(tmp_path):

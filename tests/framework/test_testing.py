@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Literal
 
 import attrs
+import matplotlib.figure
 import numpy as np
 import pandas as pd
 import pytest
 
-from framework import Features, Partition, Problem, Section, Table, component, testing
+from framework import Features, Figure, Partition, Problem, Section, Table, component, testing
 from framework.registry import KINDS, registry
 
 CHECKS = {
@@ -179,6 +180,12 @@ def counting(study, calls=itertools.count()):  # noqa: B008
     return Section(title="t", items=[Table("t", pd.DataFrame({"n": [next(calls)]}), "")])
 
 
+def unsendable(study):
+    figure, labels = matplotlib.figure.Figure(), (letter for letter in "abc")
+    figure.subplots().xaxis.set_major_formatter(lambda *_: next(labels))
+    return Section(title="t", items=[Figure("f", figure, "")])
+
+
 def noisy(X, y):
     """A plain function."""
     return {"a": unseeded(1).item()}
@@ -227,6 +234,7 @@ BROKEN = [
     ("analyses", analysis(lambda study: Section(title="t", items=[pd.DataFrame()])), "cannot show"),
     ("analyses", analysis(lambda study: Path("a.txt").touch()), "wrote a file"),
     ("analyses", analysis(lambda study: study.views["fits"].frame.insert(0, "a", 1.0)), "changed"),
+    ("analyses", analysis(unsendable), "cannot be sent to the worker"),
     ("analyses", analysis(counting), "two results"),
     ("analyses", analysis(None, needs="views"), "has needs='views'"),
 ]
