@@ -13,11 +13,12 @@ from omegaconf import DictConfig
 from tqdm import tqdm
 
 from . import multirun, schema
+from .arguments import quoted, take, with_plugins
 from .cache import Cache, default_cache
 from .errors import UsageError
 from .execution import execute
 from .helptext import help_text
-from .overrides import explained, quoted, take, with_plugins
+from .overrides import explained
 from .parallel import collect_seldom
 from .plan import build_plan
 from .results import REPORT

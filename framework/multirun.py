@@ -19,10 +19,10 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
 from . import comparison, results
+from .arguments import quoted, take
 from .comparison import Job
 from .errors import UsageError
-from .execution import execute, new_folder
-from .overrides import quoted, take
+from .execution import execute
 from .parallel import follow_parent
 from .plan import build_plan
 from .wording import first_line
@@ -80,9 +80,9 @@ def _folders(given: str | None, name: str) -> Iterator[tuple[Path, Path]]:
     if given:
         results.check_free(out, comparison.FILES)
     else:
-        out = new_folder(out)
+        out = results.new_folder(out)
         made = [out / LAUNCHES, out, *made]
-    launch = new_folder(out / LAUNCHES)
+    launch = results.new_folder(out / LAUNCHES)
     try:
         yield out, launch
     finally:

@@ -1,27 +1,20 @@
-"""Turns a composed config into typed objects, and those back into a config that repeats them."""
+"""Turns a composed config into typed objects: a study, and the analyses to make of it."""
 
-import enum
-import os
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import attrs
-import numpy as np
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from .contracts import Analysis
 from .errors import UsageError
-from .registry import load_files, registry, unknown_option
+from .registry import load_files, unknown_option
 from .schema import LISTED_KINDS
 from .settings import Settings
 from .study import Study
 from .viewing import needs
-
-# Where and on how many processes a run is made does not change its tables.
-LOCAL_SETTINGS = ("out", "cache", "workers", "scheduler")
 
 
 @attrs.frozen
@@ -37,6 +30,10 @@ class Plan:
         study = self.study
         listed = (study.representations, study.clusterers, study.optimizers, self.analyses)
         return dict(zip(LISTED_KINDS, listed, strict=True))
+
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(self.study.notes))
 
     def check(self) -> None:
         """Refuse what cannot work, before any long work."""
@@ -147,47 +144,3 @@ def build_plan(config: DictConfig, overrides: Sequence[str] = (), suite: Any = N
     suite = _build(config.suite, "suite") if suite is None else suite
     study = Study(suite=suite, settings=_settings(config), **listed)  # type: ignore[arg-type]
     return Plan(str(config.name), _giving_way(study, overrides), analyses)
-
-
-def _plain(_: Any, __: Any, value: Any) -> Any:
-    if isinstance(value, Path):
-        return os.fspath(value.absolute())
-    if isinstance(value, enum.Enum):
-        return value.name
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if value is None or isinstance(value, str | int | float | list | tuple | dict):
-        return value
-    if attrs.has(type(value)) and not callable(value):
-        return value
-    return f"<{getattr(value, '__name__', type(value).__name__)}, given from Python>"
-
-
-def _suite_name(suite: Any) -> str:
-    return registry().name_of("suites", type(suite)) or type(suite).__name__
-
-
-def resolved_config(plan: Plan) -> dict[str, Any]:
-    """Every option's value, with a Hydra defaults list that selects the same components."""
-
-    def options(component: Any) -> dict[str, Any]:
-        return attrs.asdict(component, value_serializer=_plain)
-
-    suite = plan.study.suite
-    defaults: list[Any] = ["base", {"suite": _suite_name(suite)}]
-    for kind, components in plan.components.items():
-        defaults += [
-            {f"{kind}@{kind}.{name}": registry().name_of(kind, type(component))}
-            for name, component in components.items()
-        ]
-    settings = options(plan.study.settings)
-    return {
-        "defaults": [*defaults, "_self_"],
-        "name": plan.name,
-        **{name: value for name, value in settings.items() if name not in LOCAL_SETTINGS},
-        "suite": options(suite),
-        **{
-            kind: {name: options(component) for name, component in components.items()}
-            for kind, components in plan.components.items()
-        },
-    }

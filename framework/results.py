@@ -1,6 +1,8 @@
 """The result folder: how a run's files get there without harming others, and how they load."""
 
 import contextlib
+import datetime
+import itertools
 import json
 import os
 import shutil
@@ -41,6 +43,19 @@ class Result:
 
     def __repr__(self) -> str:
         return f"Result({str(self.folder)!r}, tables={list(self.tables)})"
+
+
+def new_folder(parent: Path) -> Path:
+    """A new folder named by the time, so that no run replaces another unless asked to."""
+    stamp = datetime.datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
+    for attempt in itertools.count():
+        folder = parent / (f"{stamp}_{attempt}" if attempt else stamp)
+        try:
+            folder.mkdir(parents=True)
+        except FileExistsError:
+            continue
+        break
+    return folder
 
 
 def _read_manifest(folder: Path) -> dict[str, Any] | None:

@@ -15,7 +15,8 @@ import pytest
 from hydra.core.override_parser.overrides_parser import OverridesParser
 
 from framework import UsageError, multirun
-from framework.overrides import compose, quoted
+from framework.arguments import quoted
+from framework.overrides import compose
 from framework.plan import build_plan
 
 ROOT = Path(__file__).parents[1]
