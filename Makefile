@@ -1,7 +1,7 @@
 PYTHON ?= python3
 SOURCES := framework plugins conf tests benchmarks examples
 
-.PHONY: run test lint test-pflacco
+.PHONY: run test lint test-pflacco ratios
 
 run: .venv/installed
 	.venv/bin/python -m framework +experiment=quick
@@ -18,6 +18,11 @@ lint: .venv/installed-dev
 test-pflacco: .venv-pflacco/installed
 	.venv-pflacco/bin/python -c "import pflacco.classical_ela_features"
 	OMP_NUM_THREADS=1 .venv-pflacco/bin/python -m pytest -n 2 -m "not slow"
+
+# Rewrites the table in docs/speed.md. Leave the machine idle meanwhile.
+ratios: .venv/installed-dev .venv-pflacco/installed
+	.venv/bin/pip install -q -c constraints.txt orivex
+	.venv/bin/python -m benchmarks.table .venv-pflacco/bin/python
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

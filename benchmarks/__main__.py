@@ -2,24 +2,14 @@
 
 import argparse
 import importlib
-import pkgutil
-from pathlib import Path
 
-names = [
-    module.name
-    for module in pkgutil.iter_modules([str(Path(__file__).parent)])
-    if module.name not in ("__main__", "sizes", "timing")
-]
+from .table import HEADER, NAMES, row
+
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
-parser.add_argument("names", nargs="+", choices=names)
+parser.add_argument("names", nargs="+", choices=NAMES)
 chosen = parser.parse_args().names
 
-print("| job | peer | ours (s) | peer (s) | ratio | target |\n|---|---|---|---|---|---|")
+print(*HEADER, sep="\n")
 for name in chosen:
     for ratio in importlib.import_module(f"benchmarks.{name}").measure():
-        missed = "" if ratio.speedup >= ratio.target else " (missed)"
-        print(
-            f"| {ratio.job} | {ratio.peer} | {ratio.ours:.3g} | {ratio.theirs:.3g} "
-            f"| {ratio.speedup:,.2f}x | {ratio.target:.3g}x{missed} |",
-            flush=True,
-        )
+        print(row(ratio), flush=True)

@@ -10,7 +10,7 @@ from framework.parallel import single_thread
 
 @attrs.frozen(kw_only=True)
 class Ratio:
-    """One job done by us and by a peer, in CPU seconds for the same amount of work."""
+    """One job done by us and by a peer, in seconds for the same amount of work."""
 
     job: str
     peer: str
