@@ -1,5 +1,7 @@
 """Classical exploratory landscape analysis, under pflacco's names."""
 
+from typing import ClassVar
+
 import attrs
 
 from framework import Features, Register, Samples, distinct, hookimpl, one_of, within
@@ -14,6 +16,8 @@ class Ela:
     `scale_y` maps each problem's values to [0, 1] first; without it the features are pflacco's on
     raw y. `tour_start` is the row, from 0, at which the information-content tour begins.
     """
+
+    values_per_job: ClassVar[int] = 500_000
 
     scale_y: bool = True
     groups: tuple[str, ...] = attrs.field(

@@ -1,8 +1,11 @@
 """Problems on one design, with what several feature groups need of them."""
 
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
+
+from framework import Features
 
 from ..scaling import unit_range
 from .distances import Neighbourhood
@@ -47,6 +50,36 @@ class Batch:
     @cached_property
     def neighbourhood(self) -> Neighbourhood:
         return Neighbourhood(self.X)
+
+
+def tabulate(
+    X: np.ndarray,
+    Y: np.ndarray,
+    scale_y: bool,
+    names: Sequence[str],
+    compute: Callable[[Batch], Columns],
+    if_constant: Callable[[Batch], Columns] | None = None,
+) -> Features:
+    """The columns that `compute` makes, with their reasons. A constant y is kept from it."""
+    position = {name: column for column, name in enumerate(names)}
+    values = np.full((len(Y), len(names)), np.nan)
+    constant = Y.min(axis=1) == Y.max(axis=1)
+    reasons = {"y is constant": np.flatnonzero(constant)}
+    for chosen, function in ((~constant, compute), (constant, if_constant)):
+        rows = np.flatnonzero(chosen)
+        if not (rows.size and function):
+            continue
+        with np.errstate(all="ignore"):
+            batch = Batch(X, Y[rows], scale_y)
+            for name, column in function(batch).items():
+                values[rows, position[name]] = column
+        for reason, where in batch.reasons.items():
+            reasons[reason] = np.union1d(reasons.get(reason, rows[:0]), rows[where])
+
+    overflow = np.isinf(values)
+    values[overflow] = np.nan
+    reasons["a feature is too large for floating point"] = np.flatnonzero(overflow.any(axis=1))
+    return Features(names, values, {why: at.tolist() for why, at in reasons.items() if at.size})
 
 
 def standardise(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from framework import Features, Samples, UsageError
 
-from .batch import Batch, Columns
+from .batch import Batch, Columns, tabulate
 from .dispersion import dispersion_features
 from .distribution import distribution_features
 from .fitness_distance import fitness_distance_features
@@ -36,29 +36,18 @@ def describe_groups(
         "pca": principal_component_features,
         "fitness_distance": fitness_distance_features,
     }
+
+    def columns(chosen: Sequence[str], batch: Batch) -> Columns:
+        return {
+            f"{group}.{name}": column
+            for group in chosen
+            for name, column in functions[group](batch).items()
+        }
+
     names = [f"{group}.{name}" for group in groups for name in NAMES[group]]
-    position = {name: column for column, name in enumerate(names)}
-    values = np.full((len(Y), len(names)), np.nan)
-    constant = Y.min(axis=1) == Y.max(axis=1)
-    reasons = {"y is constant": np.flatnonzero(constant)}
-
     # Of a constant y nothing can be said, but half of `pca` describes X alone.
-    for chosen, defined in ((~constant, groups), (constant, {"pca"} & set(groups))):
-        rows = np.flatnonzero(chosen)
-        if not rows.size:
-            continue
-        with np.errstate(all="ignore"):
-            batch = Batch(X, Y[rows], scale_y)
-            for group in defined:
-                for name, column in functions[group](batch).items():
-                    values[rows, position[f"{group}.{name}"]] = column
-        for reason, where in batch.reasons.items():
-            reasons[reason] = np.union1d(reasons.get(reason, rows[:0]), rows[where])
-
-    overflow = np.isinf(values)
-    values[overflow] = np.nan
-    reasons["a feature is too large for floating point"] = np.flatnonzero(overflow.any(axis=1))
-    return Features(names, values, {why: at.tolist() for why, at in reasons.items() if at.size})
+    of_x = partial(columns, ["pca"]) if "pca" in groups else None
+    return tabulate(X, Y, scale_y, names, partial(columns, groups), if_constant=of_x)
 
 
 def _check(X: np.ndarray, Y: np.ndarray, groups: Sequence[str]) -> None:

@@ -46,7 +46,7 @@ def whiten(U: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True)
-def _deal(labels: np.ndarray, rows: np.ndarray, edges: np.ndarray) -> bool:
+def deal(labels: np.ndarray, rows: np.ndarray, edges: np.ndarray) -> bool:
     """Sort the rows by fold, then class, as scikit-learn's unshuffled `StratifiedKFold` deals them.
 
     Class k of fold f starts at `edges[2 * f + k]`. False if a class cannot fill the folds.
@@ -217,7 +217,7 @@ def discriminant_errors(axes: np.ndarray, labels: np.ndarray) -> np.ndarray:
     # For each fold: class 0, class 1, and both pooled.
     factors, log_dets = np.empty((d, d, 3 * FOLDS)), np.empty(3 * FOLDS)
     for p in range(len(labels)):
-        if not _deal(labels[p], rows, edges):
+        if not deal(labels[p], rows, edges):
             result[0, p] = result[1, p] = np.nan
             continue
         for a in range(d):

@@ -7,9 +7,12 @@ from scipy.linalg import lapack, lstsq
 from framework import UsageError
 
 from .batch import Batch, Columns
+from .interactions import refined_r2, with_products
 
 MAX_MODEL_CELLS = 2**27
 QR_BLOCK = 32
+# With more terms than this, the normal equations are quicker than QR.
+LARGE_MODEL = 250
 DEPENDENT_COLUMN = 1e-11
 # A coefficient below this, for standardised X and y in [0, 1], is rounding error.
 ZERO_COEFFICIENT = 1e-13
@@ -53,11 +56,12 @@ def regression_features(batch: Batch) -> Columns:
         if n <= terms + 1:
             batch.explain(f"the model {model} needs at least {terms + 2} points")
             continue
-        matrix = model_matrix(U, model.startswith("quad"), model.endswith("interact"))
-        fit = least_squares(matrix, batch.unit)
-        columns[f"{model}.adj_r2"] = adjusted(fit.r2, n, terms)
+        squares = model.startswith("quad")
         if model.endswith("interact"):
+            columns[f"{model}.adj_r2"] = adjusted(interaction_r2(U, squares, batch.unit), n, terms)
             continue
+        fit = least_squares(model_matrix(U, squares, interactions=False), batch.unit)
+        columns[f"{model}.adj_r2"] = adjusted(fit.r2, n, terms)
         if fit.slopes is None:
             batch.explain(f"the terms of the model {model} are collinear")
         elif model == "quad_simple":
@@ -83,14 +87,18 @@ def _max_by_min(batch: Batch, slopes: np.ndarray, units: np.ndarray) -> np.ndarr
 def model_matrix(U: np.ndarray, squares: bool, interactions: bool) -> np.ndarray:
     """The columns 1, U, its squares if wanted, and the product of each two of those if wanted."""
     base = np.vstack([U.T, U.T**2]) if squares else U.T
-    count = len(base)
-    rows = np.empty((1 + count + interactions * count * (count - 1) // 2, len(U)))
-    rows[0], rows[1 : 1 + count] = 1, base
-    if interactions:
-        for i in range(1, count):
-            start = 1 + count + i * (i - 1) // 2
-            np.multiply(rows[1 : 1 + i], rows[1 + i], out=rows[start : start + i])
-    return rows.T
+    rows = with_products(base) if interactions else np.vstack([np.ones(len(U)), base])
+    return np.asfortranarray(rows.T)
+
+
+def interaction_r2(U: np.ndarray, squares: bool, Y: np.ndarray) -> np.ndarray:
+    """The R^2 of a model with interactions. QR takes the small and the ill-conditioned ones."""
+    # Centred squares span the same functions, and are better conditioned.
+    base = np.vstack([U.T, U.T**2 - 1]) if squares else U.T
+    large = len(base) * (len(base) + 1) // 2 > LARGE_MODEL
+    if large and (r2 := refined_r2(base, Y)) is not None:
+        return r2
+    return least_squares(model_matrix(U, squares, interactions=True), Y).r2
 
 
 def least_squares(matrix: np.ndarray, Y: np.ndarray) -> Fit:

@@ -69,6 +69,10 @@ class TestLive:
         expected = pflacco_values(X, y, None, start)
         assert_close(describe(X, y, scale_y=False, tour_start=start)[0], expected)
 
+    def test_a_large_model(self, describe, landscape):
+        X, y = landscape(450, 13)
+        assert_close(describe(X, y, scale_y=False)[0], pflacco_values(X, y, ["ela_meta"]))
+
     def test_tied_values(self, describe, landscape):
         X, y = landscape(300, 2)
         y = np.floor(np.maximum(y, np.quantile(y, 0.05)) / 5)

@@ -11,8 +11,17 @@ from framework.plugins.representations.ela import distances
 from framework.plugins.representations.ela.batch import standardise
 from framework.plugins.representations.ela.distribution import kernel_density
 from framework.plugins.representations.ela.information import information_content
+from framework.plugins.representations.ela.interactions import (
+    gram_matrix,
+    refined_r2,
+    with_products,
+)
 from framework.plugins.representations.ela.level_sets import discriminant_errors, whiten
-from framework.plugins.representations.ela.regression import least_squares, model_matrix
+from framework.plugins.representations.ela.regression import (
+    interaction_r2,
+    least_squares,
+    model_matrix,
+)
 
 
 def designs():
@@ -96,6 +105,28 @@ def test_least_squares_with_and_without_collinear_terms(levels):
     fit = least_squares(matrix, Y)
     np.testing.assert_allclose(fit.r2, expected, rtol=1e-8)
     assert (fit.slopes is None) == (levels < 4)
+
+
+@pytest.mark.parametrize("count", [1, 2, 7, 8, 13])
+def test_gram_matrix(count):
+    base = np.random.default_rng(0).integers(-3, 4, (count, 50)).astype(float)
+    terms = with_products(base)
+    np.testing.assert_array_equal(gram_matrix(base), np.tril(terms @ terms.T))
+
+
+@pytest.mark.parametrize("n", [303, 600])
+@pytest.mark.parametrize("apart", [1, 0.3, 0.1, 0.03, 0.01, 0])
+def test_a_large_model_equals_the_svd_however_collinear(landscape, n, apart):
+    X, y = landscape(n, 12)
+    X[:, 1] = X[:, 0] + apart * X[:, 1]
+    U = standardise(X)[0]
+    Y = np.array([y, X[:, 0] * X[:, 2] ** 2, 1e6 + np.sin(y), np.arange(n) == 7])
+    matrix, centred = model_matrix(U, squares=True, interactions=True), Y.T - Y.mean(axis=1)
+    residuals = centred - matrix @ np.linalg.lstsq(matrix, centred, rcond=1e-13)[0]
+    expected = 1 - residuals.var(axis=0) / centred.var(axis=0)
+    np.testing.assert_allclose(interaction_r2(U, True, Y), expected, atol=1e-9, rtol=0)
+    if apart in (0, 1):
+        assert (refined_r2(np.vstack([U.T, U.T**2 - 1]), Y) is None) == (apart == 0)
 
 
 @pytest.mark.parametrize("first", [False, True])
