@@ -6,13 +6,10 @@ import math
 import numpy as np
 from scipy.spatial.distance import cdist, pdist
 from scipy.special import entr
-from sklearn import config_context
-from sklearn.model_selection import StratifiedKFold
-from sklearn.tree import DecisionTreeClassifier
 
 from framework import Features, Samples, UsageError
 
-from ..ela.batch import Batch, Columns, correlation
+from ..ela.batch import Batch, Columns, correlation, tabulate
 from ..ela.distribution import kernel_density, shape_moments
 from ..ela.information import information_features
 from ..ela.level_sets import FOLDS, discriminant_errors, whiten
@@ -23,6 +20,7 @@ from ..ela.regression import (
     least_squares,
     model_matrix,
 )
+from .trees import tree_accuracies
 
 LEVELS = (10, 25, 50)
 NAMES = (
@@ -87,6 +85,14 @@ def _quantile_bins(values: np.ndarray, bins: int) -> np.ndarray:
     return np.searchsorted(np.quantile(values, np.arange(1, bins) / bins), values)
 
 
+def _cells(x: np.ndarray, bins: int) -> np.ndarray:
+    """A number below n for each distinct one of the n rows of bins."""
+    n, order = x.shape
+    if bins**order <= n:
+        return np.ravel_multi_index(tuple(x.T), (bins,) * order)
+    return np.unique(x, axis=0, return_inverse=True)[1].ravel()
+
+
 def _significance(batch: Batch, order: int) -> np.ndarray:
     """The mean over subsets S of `order` variables of I(X_S; Y) / H(Y) (Seo and Moon)."""
     n, d = batch.X.shape
@@ -95,7 +101,7 @@ def _significance(batch: Batch, order: int) -> np.ndarray:
     ys = [_quantile_bins(y, bins) for y in batch.raw]
     conditional = np.zeros(len(ys))
     for subset in itertools.combinations(range(d), order):
-        cells = np.unique(x[:, subset], axis=0, return_inverse=True)[1].ravel()
+        cells = _cells(x[:, subset], bins)
         conditional += np.array([_entropy(cells * bins + y) for y in ys]) - _entropy(cells)
     entropy = np.array([_entropy(y) for y in ys])
     significance = 1 - conditional / math.comb(d, order) / entropy
@@ -142,19 +148,10 @@ def _information(batch: Batch) -> Columns:
     return {"h_max": found["h_max"], "eps_max": eps_max, "m0": found["m0"]}
 
 
-def _tree_accuracy(points: np.ndarray, labels: np.ndarray) -> float:
-    tree, right = DecisionTreeClassifier(random_state=0), []
-    with config_context(assume_finite=True):
-        for train, test in StratifiedKFold(FOLDS).split(points, labels):
-            tree.fit(points[train], labels[train], check_input=False)
-            right.append(np.mean(tree.predict(points[test], check_input=False) == labels[test]))
-    return float(np.mean(right))
-
-
 def _level_sets(batch: Batch) -> Columns:
     n = len(batch.X)
     U = batch.standardised[0]
-    axes, points = whiten(U), np.ascontiguousarray(U, dtype=np.float32)
+    axes = whiten(U)
     columns: Columns = {}
     for level in LEVELS:
         # At or below an interpolated quantile is at or below the value under it.
@@ -164,41 +161,23 @@ def _level_sets(batch: Batch) -> Columns:
         batch.explain(f"fewer than {FOLDS} points lie on one side of the {level} % level", few)
         singular = f"one side of the {level} % level has a singular covariance"
         qda = batch.unless(~few & (np.isnan(lda + qda) | (guessed > 0)), singular, qda)
-        trees = [
-            np.nan if skip else _tree_accuracy(points, each)
-            for skip, each in zip(few, labels, strict=True)
-        ]
         columns |= {
             f"el_{level}": 1 - lda,
             f"eq_{level}": 1 - qda,
-            f"et_{level}": np.array(trees),
+            f"et_{level}": tree_accuracies(U, labels),
             f"lq_{level}": (1 - lda) / (1 - qda),
         }
     return columns
 
 
+def _columns(batch: Batch) -> Columns:
+    groups = (_distances, _models, _entropies, _distribution, _information, _level_sets)
+    return {name: column for group in groups for name, column in group(batch).items()}
+
+
 def describe(samples: Samples) -> Features:
     X, Y = np.asarray(samples.X, dtype=float), np.asarray(samples.Y, dtype=float)
-    values = np.full((len(Y), len(NAMES)), np.nan)
     if not np.ptp(X, axis=0).any():
+        values = np.full((len(Y), len(NAMES)), np.nan)
         return Features(NAMES, values, {"all points are equal": list(range(len(Y)))})
-    constant = Y.min(axis=1) == Y.max(axis=1)
-    reasons = {"y is constant": np.flatnonzero(constant)}
-    if (rows := np.flatnonzero(~constant)).size:
-        with np.errstate(all="ignore"):
-            batch = Batch(X, Y[rows], scale_y=False)
-            for group in (
-                _distances,
-                _models,
-                _entropies,
-                _distribution,
-                _information,
-                _level_sets,
-            ):
-                for name, column in group(batch).items():
-                    values[rows, NAMES.index(name)] = column
-        reasons |= {reason: rows[where] for reason, where in batch.reasons.items()}
-    overflow = np.isinf(values)
-    values[overflow] = np.nan
-    reasons["a feature is too large for floating point"] = np.flatnonzero(overflow.any(axis=1))
-    return Features(NAMES, values, {why: at.tolist() for why, at in reasons.items() if at.size})
+    return tabulate(X, Y, scale_y=False, names=NAMES, compute=_columns)

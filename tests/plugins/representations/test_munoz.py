@@ -5,6 +5,7 @@ from scipy.spatial.distance import pdist
 from sklearn import discriminant_analysis, linear_model, metrics, model_selection, tree
 
 import framework
+from framework.plugins.representations.munoz.trees import tree_accuracies
 
 X = framework.Design(size=600).points([-5] * 3, [5] * 3)
 Y = (X - 1) ** 2 @ [1, 2, 8] + 3 * X[:, 0] * X[:, 1] + 20 * np.sin(3 * X[:, 2])
@@ -49,6 +50,14 @@ def test_distances_and_moments_equal_scipy(row):
     assert row["h_y"] == pytest.approx(stats.rv_histogram(np.histogram(Y, 25)).entropy())
 
 
+def test_significance_with_more_cells_than_points():
+    points = framework.Design(size=200).points([-5] * 8, [5] * 8)
+    y = points[:, 0] + points[:, 1] ** 2
+    cells = (points > np.median(points, axis=0)) @ 2 ** np.arange(8)
+    expected = metrics.mutual_info_score(cells, y > np.median(y)) / np.log(2)
+    assert munoz(points, y)["xi_n"] == pytest.approx(expected)
+
+
 def test_significance_equals_mutual_information(row):
     for name, bins, subsets in [
         ("xi_1", 10, [[0], [1], [2]]),
@@ -73,6 +82,18 @@ def test_level_sets_equal_scikit_learn(row, level):
         # Releases differ on n or n - 1 in a covariance, which can move one point.
         assert row[f"{name}_{level}"] == pytest.approx(expected, abs=1.01 / 600)
     assert row[f"lq_{level}"] == row[f"el_{level}"] / row[f"eq_{level}"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_trees_break_ties_as_scikit_learn_does(seed):
+    """Random labels make deep trees, and few levels make flat axes and repeated points."""
+    rng = np.random.default_rng(seed)
+    n, d = rng.integers(60, 300), rng.integers(1, 9)
+    points = rng.integers(0, rng.choice([1, 2, 3, 10, 10**6], d), (n, d)) / 10
+    labels = rng.random(n) < 0.4
+    model = tree.DecisionTreeClassifier(random_state=0)
+    expected = model_selection.cross_val_score(model, points, labels, cv=10).mean()
+    assert tree_accuracies(points, labels[None])[0] == pytest.approx(expected, rel=1e-12)
 
 
 def test_information_content_is_that_of_ela_on_raw_values(row):
