@@ -11,6 +11,7 @@ import numpy as np
 from framework import Design, Register, Study, hookimpl, one_of, within
 
 from .learned.files import Weights
+from .learned.missing import CPU_POINTS, Order
 from .learned.store import Need
 
 if TYPE_CHECKING:
@@ -54,11 +55,14 @@ class DeepEla:
             # One of the padded columns holds y.
             return sized and dim < weights.card["architecture"]["padding"]
 
-        purpose, overrides = f"dimension {dim}", [f"suite.dim={dim}"]
-        if self.size:
-            purpose += f" in size {self.size}"
-            overrides.append(f"representations.deepela.size={self.size}")
-        return Need(network="deepela", fits=fits, purpose=purpose, overrides=overrides)
+        order = Order(
+            network="deepela",
+            purpose=f"dimension {dim}" + (f" in size {self.size}" if self.size else ""),
+            dim=dim,
+            overrides=[f"representations.deepela.size={self.size}"] if self.size else [],
+            slow=self.size not in (None, TRAINING_SIZE) or Design().count(dim) > CPU_POINTS,
+        )
+        return Need(order=order, fits=fits)
 
     def bind(self, X: np.ndarray, design: Design | None, device: str) -> Reader:
         return self._need(X.shape[1]).reader(self.weights, self.untrained, device, DEPARTURE)

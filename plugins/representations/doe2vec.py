@@ -11,7 +11,8 @@ import numpy as np
 from framework import Design, Register, Study, UsageError, hookimpl, within
 
 from .learned.files import Weights
-from .learned.store import Need, design_overrides
+from .learned.missing import CPU_POINTS, Order, design_overrides
+from .learned.store import Need
 
 if TYPE_CHECKING:
     from .learned.reader import Reader
@@ -45,8 +46,15 @@ def _need(X: np.ndarray, design: Design | None) -> Need:
             f"on, in order: sample at framework.Design({size}).points(lower, upper). That design "
             "may need weights too"
         )
-    overrides = [f"suite.dim={dim}", *design_overrides(design)]
-    return Need(network="doe2vec", fits=fits, purpose=purpose, overrides=overrides)
+    order = Order(
+        network="doe2vec",
+        purpose=purpose,
+        dim=dim,
+        overrides=design_overrides(design),
+        shorter=["representations.doe2vec.epochs=15"],
+        slow=count > CPU_POINTS,
+    )
+    return Need(order=order, fits=fits)
 
 
 @attrs.frozen(kw_only=True)

@@ -10,6 +10,7 @@ import numpy as np
 
 from framework import Design, Register, Study, hookimpl, within
 
+from .learned.missing import CPU_POINTS, Order
 from .learned.store import Need
 
 if TYPE_CHECKING:
@@ -20,12 +21,18 @@ DEPARTURE = "the network is the published one, which they train on 30,000 functi
 
 
 def _need(dim: int) -> Need:
-    return Need(
+    order = Order(
         network="transoptas",
-        fits=lambda weights: weights.card["architecture"]["dim"] == dim,
         purpose=f"dimension {dim}",
-        overrides=[f"suite.dim={dim}"],
+        dim=dim,
+        shorter=[
+            "runs=2",
+            "representations.transoptas.epochs=3",
+            "representations.transoptas.batch=64",
+        ],
+        slow=Design().count(dim) > CPU_POINTS,
     )
+    return Need(order=order, fits=lambda weights: weights.card["architecture"]["dim"] == dim)
 
 
 @attrs.frozen(kw_only=True)

@@ -12,7 +12,7 @@ from .layers import Network, unit_range
 
 VARIANCE_FLOOR = 1e-5
 GREATEST_DEVIATION = 10.0
-DISTANCE_ROWS = 1024
+DISTANCES_AT_ONCE = 2**20
 
 
 def standardised(values: Tensor, dim: int) -> Tensor:
@@ -74,15 +74,12 @@ class DeepElaNetwork(Network):
         x = standardised(unit_range(X, dim=0), dim=0)
         exact = x.double()
         count = min(self.neighbours, len(x))
-        nearest = torch.cat(
-            [
-                torch.cdist(rows, exact).topk(count, largest=False).indices
-                for rows in exact[:: self.stride].split(DISTANCE_ROWS)
-            ]
-        )
-        own = torch.arange(0, len(x), self.stride, device=x.device)[:, None]
         # In a sample smaller than a neighbourhood, a point stands in for those that it lacks.
-        rows = torch.cat([own, nearest[:, 1:], own.expand(-1, self.neighbours - count)], dim=1)
+        own = torch.arange(0, len(x), self.stride, device=x.device)
+        rows = own[:, None].repeat(1, self.neighbours)
+        for block in rows.split(max(DISTANCES_AT_ONCE // len(x), 1)):
+            nearest = torch.cdist(exact[block[:, 0]], exact).topk(count, largest=False)
+            block[:, 1:count] = nearest.indices[:, 1:]
         return rows, _relative(x[rows].mT)
 
     def embed_points(self, coordinates: Tensor) -> Tensor:

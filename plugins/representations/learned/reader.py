@@ -18,6 +18,10 @@ class Reader:
     untrained: bool
     note: str
 
+    @property
+    def values_per_job(self) -> int:
+        return 5_000_000 if self.network == "doe2vec" else 200_000
+
     def describe(self, samples: Samples) -> Features:
         from .networks import load
 

@@ -7,10 +7,11 @@ from pathlib import Path
 import attrs
 import platformdirs
 
-from framework import Design, UsageError, resolve_device
+from framework import resolve_device
 
 from . import files
 from .files import Weights
+from .missing import MissingWeights, Order
 from .reader import Reader
 
 SHIPPED = Path(__file__).parent / "shipped"
@@ -29,16 +30,6 @@ def keep(weights: Weights) -> Path:
     return path
 
 
-def design_overrides(design: Design) -> list[str]:
-    """The command-line options that make this design."""
-    default = attrs.asdict(Design())
-    return [
-        f"design.{name}={value}"
-        for name, value in attrs.asdict(design).items()
-        if value != default[name]
-    ]
-
-
 def _history(weights: Weights) -> str:
     card = weights.card
     steps = f"{card['compute']['steps']:,}"
@@ -52,15 +43,14 @@ def _history(weights: Weights) -> str:
 
 @attrs.frozen(kw_only=True)
 class Need:
-    """The weights that a sample calls for.
+    """The weights that a sample calls for. `fits` tells them from others."""
 
-    `fits` tells them from others, `purpose` words that, and `overrides` would train them.
-    """
-
-    network: str
+    order: Order
     fits: Callable[[Weights], bool]
-    purpose: str
-    overrides: list[str]
+
+    @property
+    def network(self) -> str:
+        return self.order.network
 
     def find(self) -> Path | None:
         """The shipped weights if they fit, else those of the user's that saw the most examples."""
@@ -75,14 +65,12 @@ class Need:
 
     def reader(self, chosen: Path | None, untrained: bool, device: str, departure: str) -> Reader:
         """`departure` says how our weights differ from the authors'."""
+        device = resolve_device(device)
         path = chosen.expanduser() if chosen else self.find()
         if path is None or not self.fits(weights := files.read(path, self.network)):
             lack = f"{path} holds no" if path else "there are no"
-            raise UsageError(
-                f"{lack} {self.network} weights for {self.purpose}; train them with: python -m "
-                f"framework +experiment=train 'representations=[{self.network}]' "
-                + " ".join(self.overrides)
-            )
+            clause = f"{lack} {self.network} weights for {self.order.purpose}"
+            raise MissingWeights({clause: self.order}, device)
         if untrained:
             note = "the network has random weights, as a control."
         elif path.parent == SHIPPED:
@@ -92,7 +80,7 @@ class Need:
         return Reader(
             network=self.network,
             weights=path,
-            device=resolve_device(device),
+            device=device,
             untrained=untrained,
             note=note,
         )

@@ -16,7 +16,7 @@ def test_the_command_in_the_refusal_makes_weights_that_the_run_then_finds(name, 
     with pytest.raises(UsageError) as refusal:
         framework.run(*wanted, f"out={tmp_path / 'refused'}")
     command = shlex.split(str(refusal.value).partition("python -m framework ")[2])
-    trained = framework.run(*command, *SMALL, "runs=1", f"out={tmp_path / 'trained'}")
+    trained = framework.run(*command, *SMALL, f"out={tmp_path / 'trained'}")
     assert trained.tables["training/weights"]["weights"][0].startswith("later runs find")
     assert trained.tables["training/curves"]["step"].iloc[[0, -1]].tolist() == [0, 3]
     assert (tmp_path / "trained" / "training" / "curves.png").is_file()

@@ -1,5 +1,7 @@
 """Which weights a sample gets, and the one line that says when there are none."""
 
+import copy
+
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -47,9 +49,40 @@ def refusal(*arguments, **options):
         ),
     ],
 )
-def test_missing_weights_give_the_training_command(name, dim, design, options, overrides):
+def test_missing_weights_give_the_training_command(
+    name, dim, design, options, overrides, monkeypatch
+):
+    monkeypatch.setattr(store, "resolve_device", lambda _: "cuda")
     message = refusal(name, design.points((-5,) * dim, (5,) * dim), design, **options)
     assert message.endswith(f"{TRAIN} 'representations=[{name}]' {overrides}")
+
+
+def missing(name, dim, **options):
+    with pytest.raises(UsageError) as caught:
+        bind(name, Design().points((-5,) * dim, (5,) * dim), Design(), **options)
+    return caught.value
+
+
+def test_a_cpu_gets_the_recipe_of_the_shipped_weights():
+    message = str(missing("transoptas", 5))
+    recipe = "runs=2 representations.transoptas.epochs=3 representations.transoptas.batch=64"
+    assert message.endswith(
+        f"for a CPU: {TRAIN} 'representations=[transoptas]' suite.dim=5 {recipe}"
+    )
+    assert "hours" in str(missing("transoptas", 40))
+    assert "hours" in str(missing("deepela", 10, size="large"))
+
+
+def test_refusals_join_where_one_command_serves_both():
+    first = missing("doe2vec", 5)
+    both = first.joined(missing("transoptas", 5)).joined(missing("doe2vec", 5, untrained=True))
+    assert "no doe2vec weights" in str(both) and "no transoptas weights" in str(both)
+    assert "'representations=[doe2vec,transoptas]' suite.dim=5 " in str(both)
+    assert str(copy.deepcopy(both)) == str(both)
+    for other in (missing("transoptas", 4), UsageError("another matter")):
+        assert first.joined(other) is first
+    small = missing("deepela", 12)
+    assert small.joined(missing("deepela", 12, size="large")) is small
 
 
 def test_doe2vec_compares_the_points_themselves():

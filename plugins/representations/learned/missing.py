@@ -1,0 +1,70 @@
+"""The refusal of a sample that no weights fit, which ends in the command that trains them."""
+
+from collections.abc import Sequence
+
+import attrs
+
+from framework import Design, UsageError
+
+# Above this many points in a sample, even a short recipe is long.
+CPU_POINTS = 1000
+
+
+@attrs.frozen(kw_only=True)
+class Order:
+    """How to get a network's weights for `purpose`.
+
+    `overrides` say what they are for. `shorter` cut the recipe to the size of a CPU, where it is
+    `slow` all the same for a large sample or network.
+    """
+
+    network: str
+    purpose: str
+    dim: int
+    overrides: Sequence[str] = ()
+    shorter: Sequence[str] = ()
+    slow: bool = False
+
+
+def design_overrides(design: Design) -> list[str]:
+    """The command-line options that make this design."""
+    default = attrs.asdict(Design())
+    return [
+        f"design.{name}={value}"
+        for name, value in attrs.asdict(design).items()
+        if value != default[name]
+    ]
+
+
+class MissingWeights(UsageError):
+    """Each of `orders` stands under the clause that says why it is needed."""
+
+    def __init__(self, orders: dict[str, Order], device: str) -> None:
+        super().__init__(orders, device)
+        self.orders, self.device = orders, device
+
+    def joined(self, other: UsageError) -> UsageError:
+        """Both refusals as one, if one command can train for both."""
+        if not isinstance(other, MissingWeights):
+            return self
+        both = self.orders | other.orders
+        networks, dims = zip(*((each.network, each.dim) for each in both.values()), strict=True)
+        if len(set(networks)) < len(both) or len(set(dims)) > 1:
+            return self
+        return MissingWeights(both, self.device)
+
+    def __str__(self) -> str:
+        orders = list(self.orders.values())
+        networks = ",".join(each.network for each in orders)
+        options = [f"'representations=[{networks}]'", f"suite.dim={orders[0].dim}"]
+        options += [option for each in orders for option in each.overrides]
+        how = ""
+        if self.device == "cpu":
+            options += [option for each in orders for option in each.shorter]
+            how = " a short recipe for a CPU"
+            if any(each.slow for each in orders):
+                how += ", which can still take hours at this size"
+        return (
+            f"{'; '.join(self.orders)}; train them with{how}: "
+            f"python -m framework +experiment=train {' '.join(options)}"
+        )
