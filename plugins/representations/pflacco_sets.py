@@ -9,7 +9,7 @@ import random
 import warnings
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
@@ -111,6 +111,8 @@ class Pflacco:
     `options` holds pflacco's own arguments, each going to the sets that take it. The sets that cut
     the box into cells take it from `lower` and `upper`.
     """
+
+    values_per_job: ClassVar[int] = 1_000
 
     groups: tuple[str, ...] = attrs.field(
         default=tuple(FROM_SAMPLE)[:7], converter=tuple, validator=[one_of(*SETS), distinct]

@@ -32,6 +32,10 @@ class Tla:
     transform: str = attrs.field(default="volume", validator=one_of("volume", "axis"))
     resolution: int = attrs.field(default=100, validator=within(1, 200))
 
+    @property
+    def values_per_job(self) -> int:
+        return (250_000, 2_000, 500)[self.homology]
+
     def check(self, study: Study) -> None:
         self._require_ripser()
 
