@@ -1,5 +1,6 @@
 """How well each view names the group of a problem whose instance it has not seen."""
 
+import itertools
 from typing import ClassVar
 
 import attrs
@@ -19,6 +20,7 @@ from framework import (
     within,
 )
 
+KINDS = ("linear", "neighbour")
 MOST_ITERATIONS = 2000
 
 
@@ -71,18 +73,20 @@ class Probe:
         problems = self._split(study)
         groups = problems["group"].to_numpy(dtype=str)
         folds = [(problems["fold"] == fold).to_numpy() for fold in problems["fold"].unique()]
-        rows = []
-        named: dict[str, np.ndarray] = {}
-        for name, view in study.views.items():
-            values, scaling = view.frame.to_numpy(dtype=float), study.settings.scaling
-            jobs = [(values, groups, unseen, scaling, name) for unseen in folds]
-            answers = {kind: np.empty_like(groups) for kind in ("linear", "neighbour")}
-            results = study.compute(f"probe of {name}", _predict, jobs)
-            for unseen, result in zip(folds, results, strict=True):
-                for kind, answer in answers.items():
-                    answer[unseen] = result[kind]
-            rows.append({"view": name} | {k: np.mean(a == groups) for k, a in answers.items()})
-            named |= {f"{name}.{kind}": answer for kind, answer in answers.items()}
+        values = {name: view.frame.to_numpy(dtype=float) for name, view in study.views.items()}
+        tasks = list(itertools.product(values, folds))
+        scaling = study.settings.scaling
+        jobs = [(values[name], groups, unseen, scaling, name) for name, unseen in tasks]
+        named = {f"{name}.{kind}": np.empty_like(groups) for name in values for kind in KINDS}
+        for (name, unseen), result in zip(
+            tasks, study.compute("probe", _predict, jobs), strict=True
+        ):
+            for kind in KINDS:
+                named[f"{name}.{kind}"][unseen] = result[kind]
+        rows = [
+            {"view": name} | {kind: np.mean(named[f"{name}.{kind}"] == groups) for kind in KINDS}
+            for name in values
+        ]
         chance = problems["group"].value_counts(normalize=True).max()
         scores = pd.DataFrame(rows).assign(chance=chance)
         ranked = scores.sort_values("linear", ascending=False, kind="stable")
