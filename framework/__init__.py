@@ -22,12 +22,13 @@ from .objects import object_digest
 from .partitions import Search
 from .preparation import Preparation
 from .probing import Objective
-from .reading import Sheet, read_table
+from .reading import read_table
 from .registry import component, register
 from .results import Result, load
 from .sections import Figure, Section, Table, Widget
 from .seeds import derive_rng, derive_seed
 from .settings import Settings
+from .sheet import Sheet
 from .study import Study
 from .supply import NO_GROUP, Supply
 from .targets import Target

@@ -1,21 +1,20 @@
 """Splits a user's file into rows of text, whatever its format."""
 
 import collections
+import contextlib
 import csv
 import gzip
-import io
 import itertools
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import IO
 
 import pandas as pd
 
 from .errors import UsageError
-
-Row = tuple[int, list[str]]
-"""A line number, and the line's cells."""
+from .rows import Row, Rows
 
 TABLE_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx", ".parquet")
 # Where two fit equally well the earlier wins, as commas may be decimal commas.
@@ -23,12 +22,12 @@ SEPARATORS = ("\t", ";", ",", "|", " ")
 PROBED_ROWS = 200
 
 
-def read_text(path: Path) -> str:
-    """A UTF-8 file, gzipped or not, with any kind of line end."""
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[IO[str]]:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as file:
-            return file.read()
+            yield file
     except UnicodeDecodeError as error:
         raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8") from error
     except FileNotFoundError as error:
@@ -37,73 +36,79 @@ def read_text(path: Path) -> str:
         raise UsageError(f"{path} cannot be read: {error}") from error
 
 
-def _filled(rows: Iterable[Row]) -> Iterator[Row]:
-    stripped = ((line, list(map(str.strip, cells))) for line, cells in rows)
-    return ((line, cells) for line, cells in stripped if any(cells))
+def read_text(path: Path) -> str:
+    """A UTF-8 file, gzipped or not, with any kind of line end."""
+    with _opened(path) as file:
+        return file.read()
 
 
-def _split(lines: list[str], separator: str) -> Iterator[Row]:
+def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
     source = (line.strip().removeprefix("# ") for line in lines) if separator == " " else lines
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
-    return _filled((reader.line_num, cells) for cells in reader)
+    return ((reader.line_num, cells) for cells in reader)
 
 
 def _separator(lines: list[str]) -> str:
     """The one that gives most of the first rows the same number of cells."""
 
     def fit(separator: str) -> int:
-        rows = itertools.islice(_split(lines[: 2 * PROBED_ROWS], separator), PROBED_ROWS)
-        widths = collections.Counter(len(cells) for _, cells in rows if len(cells) > 1)
+        filled = (cells for _, cells in _split(lines, separator) if any(map(str.strip, cells)))
+        rows = itertools.islice(filled, PROBED_ROWS)
+        widths = collections.Counter(len(cells) for cells in rows if len(cells) > 1)
         return max(widths.values(), default=0)
 
-    fits = {separator: fit(separator) for separator in SEPARATORS}
+    text = "".join(lines)
+    fits = {separator: fit(separator) if separator in text else 0 for separator in SEPARATORS}
     # Names and titles hold spaces, so these only separate where nothing else does.
     fits[" "] //= 2
     return max(fits, key=fits.__getitem__)
 
 
-def _text_rows(path: Path) -> tuple[list[Row], str]:
-    lines = io.StringIO(read_text(path)).readlines()
-    if lines and re.fullmatch(r'"?sep=."?\s*', lines[0]):
-        lines[0] = "\n"
-    try:
-        separator = _separator(lines)
-        return list(_split(lines, separator)), separator
-    except csv.Error as error:
-        raise UsageError(f"{path} is not a table: {error}") from error
+def _text_rows(path: Path) -> tuple[Rows, str]:
+    with _opened(path) as file:
+        head = list(itertools.islice(file, 2 * PROBED_ROWS))
+        if head and re.fullmatch(r'"?sep=."?\s*', head[0]):
+            head[0] = "\n"
+        try:
+            separator = _separator(head)
+            return Rows.of(_split(itertools.chain(head, file), separator)), separator
+        except csv.Error as error:
+            raise UsageError(f"{path} is not a table: {error}") from error
 
 
-def _sheet_rows(path: Path) -> tuple[list[Row], list[str]]:
+def _sheet_rows(path: Path) -> tuple[Rows, list[str]]:
     import openpyxl
 
     with path.open("rb") as file:
         book = openpyxl.load_workbook(file, read_only=True, data_only=True)
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        rows: list[Row] = []
+        rows = Rows.of([])
         for sheet in sheets:
             sheet.reset_dimensions()
             cells = (["" if v is None else str(v) for v in row] for row in sheet.values)
-            rows = list(_filled(enumerate(cells, 1)))
+            rows = Rows.of(enumerate(cells, 1))
             # A cover sheet has no two rows of several cells.
-            if sum(sum(map(bool, row)) > 1 for _, row in rows) > 1:
+            several = (row for row in rows if sum(map(bool, row)) > 1)
+            if any(itertools.islice(several, 1, None)):
                 break
-    width = max((len(row) for _, row in rows), default=0)
+    width = int(rows.widths.max(initial=0))
+    padded = (row + [""] * (width - len(row)) for row in rows)
     notes = [f"only the sheet {sheet.title!r} was read"] if len(sheets) > 1 else []
-    return [(line, row + [""] * (width - len(row))) for line, row in rows], notes
+    return Rows.of(zip(rows.lines, padded, strict=True)), notes
 
 
-def _parquet_rows(path: Path) -> list[Row]:
+def _parquet_rows(path: Path) -> Rows:
     frame = pd.read_parquet(path)
     if any(frame.index.names) or frame.index.dtype.kind not in "iu":
         frame = frame.reset_index()
     columns = [
-        [str(name), *map(str, column.astype(object).where(column.notna(), ""))]
+        map(str, itertools.chain([name], column.astype(object).where(column.notna(), "")))
         for name, column in frame.items()
     ]
-    return list(_filled(enumerate(map(list, zip(*columns, strict=True)))))
+    return Rows.of(enumerate(zip(*columns, strict=True)))
 
 
-def read_rows(path: Path) -> tuple[list[Row], str, list[str]]:
+def read_rows(path: Path) -> tuple[Rows, str, list[str]]:
     """The rows that are not blank, the separator if it is a text file, and notes."""
     ending = path.suffix.lower()
     if ending in (".xls", ".ods"):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .errors import UsageError
-from .reading import Sheet
+from .sheet import Sheet
 from .wording import counted, some
 
 RUN_TIME = re.compile(
@@ -25,9 +25,9 @@ def _id_columns(sheet: Sheet) -> list[str]:
     first, main = next(iter(sheet.columns)), sheet.find(*ID_COLUMNS)
     labels = [
         name
-        for name, cells in sheet.columns.items()
-        if sheet.is_label(name) and name not in (main, *sheet.unnamed) and len(set(cells)) > 1
-        if name.lower() not in NOT_IDS
+        for name in sheet.columns
+        if sheet.is_label(name) and name not in (main, *sheet.unnamed)
+        if name.lower() not in NOT_IDS and len(set(sheet.cells(name))) > 1
     ]
     labels.sort(key=lambda name: not name.lower().startswith(("fid", "func")))
     labels = [main, *labels] if main else labels

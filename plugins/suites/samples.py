@@ -1,7 +1,6 @@
 """Evaluated points from users' tables."""
 
 import collections
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -30,11 +29,9 @@ from framework import (
 
 from . import functions as bbob
 from .boxes import Box, bound
-from .files import rows_by_label
+from .sample_columns import ADVICE, LEAST_POINTS, Columns
 
-LEAST_POINTS = 5
 MOST_NAMED = 100
-ADVICE = "leave it out with suite.ignore=, or name it in suite.problem= if it tells problems apart"
 
 
 @attrs.frozen(kw_only=True, eq=False)
@@ -48,7 +45,14 @@ class Found:
     metadata: dict[str, Any]
 
 
-def averaged(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _rows_by_label(labels: Sequence[str]) -> dict[str, np.ndarray]:
+    """The rows of each label, in order of first appearance."""
+    codes, names = pd.factorize(np.array(labels, dtype=object))
+    rows = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    return dict(zip(names, rows, strict=True))
+
+
+def _averaged(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each distinct point with the mean of its values, in order of first appearance."""
     _, first, which, counts = np.unique(
         X, axis=0, return_index=True, return_inverse=True, return_counts=True
@@ -60,37 +64,6 @@ def averaged(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     half = np.bincount(which, (y / 2 - y[first][which] / 2) / counts[which])
     order = np.argsort(first)
     return X[first[order]], (y[first] + half + half)[order]
-
-
-def _counts_rows(sheet: Sheet, name: str, parts: Sequence[np.ndarray]) -> bool:
-    """Whether the column goes up by one in each row, in the file or in every problem."""
-    cells = sheet.columns[name]
-    if re.fullmatch(r"[xXyY]_?\d*", name) or len(cells) < LEAST_POINTS:
-        return False
-    if not all(re.fullmatch(r"\d+(\.0)?", cell) for cell in cells):
-        return False
-    values = sheet.numbers(name)
-    return any(
-        all((np.diff(values[rows]) == 1).all() for rows in split)
-        for split in ([np.arange(len(values))], parts)
-    )
-
-
-def _labels(sheet: Sheet, free: Sequence[str], parts: Sequence[np.ndarray]) -> list[str]:
-    """The index and id columns, which are no variables."""
-    labels = [name for name in free if sheet.is_label(name)]
-    for name in labels:
-        cells = np.array(sheet.columns[name], dtype=object)
-        repeats = any(1 < len(set(cells[rows])) < len(rows) for rows in parts)
-        if repeats and (name not in sheet.unnamed or not all(map(str.isdigit, cells))):
-            raise UsageError(
-                f"{sheet.path}: column {name!r} looks like an id, but its values repeat; {ADVICE}, "
-                "or list all variables in suite.variables="
-            )
-        if name in sheet.unnamed and any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", c) for c in cells):
-            raise UsageError(f"{sheet.path}: {name} has no name, and is no index; give it a name")
-    rest = [name for name in free if name not in labels]
-    return labels + [name for name in rest if len(rest) > 2 and _counts_rows(sheet, name, parts)]
 
 
 @attrs.frozen(kw_only=True)
@@ -173,49 +146,12 @@ class SampleTables:
                 f"{counts['rows'].sum() - failed:,} rows became {counts['points'].sum():,} points."
             )
 
-    def _columns(
-        self, sheet: Sheet, taken: Sequence[str | None], parts: Sequence[np.ndarray]
-    ) -> tuple[str, list[str], str]:
-        """The objective, the variables, and the choice in words."""
-        objective = sheet.need(self.objective) if self.objective else None
-        variables = [sheet.need(name) for name in self.variables]
-        taken = [*taken, objective, *variables, *map(sheet.need, self.ignore)]
-        # An empty column, such as one for remarks, is no objective, unless it is called y.
-        free = [
-            name
-            for name, cells in sheet.columns.items()
-            if name not in taken and (any(cells) or name == sheet.find("y"))
-        ]
-        if variables:
-            labels = [name for name in free if sheet.is_label(name)]
-        else:
-            labels = _labels(sheet, free, parts)
-        free = [name for name in free if name not in labels]
-        why = ""
-        if objective is None and free:
-            called_y = sheet.find("y") in free
-            objective = sheet.need("y") if called_y else free[-1]
-            if not called_y or objective != free[-1]:
-                rule = "by its name" if called_y else "the last column"
-                why = f" ({rule}; suite.objective= names another)"
-        variables = variables or [name for name in free if name != objective]
-        if objective is None or not variables or objective in variables:
-            listed = some([repr(name) for name in sheet.columns], 8)
-            raise UsageError(f"{sheet.path} needs variables and an objective, and has {listed}")
-        choice = (
-            f"{'maximising' if self.maximize else 'minimising'} {objective!r}{why} over "
-            f"{some([repr(name) for name in variables], 12)}"
-        )
-        if labels:
-            choice += f"; left out as an index or id: {some([repr(n) for n in labels], 6)}"
-            choice += " (to keep one, list the variables in suite.variables=)"
-        return objective, variables, choice
-
     def _read(self, stem: str, sheet: Sheet, skipped: list[str]) -> tuple[str, list[Found]]:
         keys = [sheet.need(name) for name in self.problem] or column_names(sheet.find("problem"))
         group = sheet.need(self.group) if self.group else sheet.find("group")
-        parts = rows_by_label(sheet.labels(*keys) if keys else [stem] * len(sheet.lines))
-        objective, variables, choice = self._columns(sheet, [*keys, group], list(parts.values()))
+        parts = _rows_by_label(sheet.labels(*keys) if keys else [stem] * len(sheet.lines))
+        columns = Columns(self.objective, self.maximize, self.variables, self.ignore)
+        objective, variables, choice = columns.roles(sheet, [*keys, group], list(parts.values()))
         X = sheet.matrix(variables, ADVICE)
         y = sheet.numbers(objective, "leave a failed evaluation's cell empty, or write NaN")
         group = group or (keys[0] if len(keys) > 1 else None)
@@ -249,7 +185,7 @@ class SampleTables:
         points, values = X[good][:, used], -y[good] if self.maximize else y[good]
         if good.any():
             box = Box.around(points, [variables[at] for at in used], self.lower, self.upper)
-            points, values = averaged(box.standardised(points), values)
+            points, values = _averaged(box.standardised(points), values)
         if len(points) < (least := max(LEAST_POINTS, len(used) + 2)):
             raise UsageError(
                 f"too few points: column {objective!r} has a value at "

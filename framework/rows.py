@@ -1,0 +1,85 @@
+"""Rows of text in one Arrow array, as lists of strings take ten times their file's size."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+
+import attrs
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Row = tuple[int, Sequence[str]]
+"""A line number, and the line's cells."""
+
+BLOCK_CELLS = 50_000
+
+
+def strings(cells: pa.Array) -> list[str]:
+    return cells.to_numpy(zero_copy_only=False).tolist()
+
+
+def is_empty(cells: pa.Array) -> bool:
+    return not pc.max(pc.binary_length(cells)).as_py()
+
+
+@attrs.frozen(eq=False)
+class Rows:
+    """Stripped cells, without blank rows. An index that numpy takes picks some of the rows.
+
+    Row i stands in line `lines[i]`, and has `widths[i]` cells from `starts[i]` on. Those after the
+    first `reaches[i]` are empty, and so is the very last of `cells`, which is in no row.
+    """
+
+    cells: pa.Array
+    lines: np.ndarray
+    starts: np.ndarray
+    widths: np.ndarray
+    reaches: np.ndarray
+
+    @classmethod
+    def of(cls, rows: Iterable[Row]) -> Rows:
+        numbers, counts = [], []
+
+        def flat() -> Iterator[Sequence[str]]:
+            for line, cells in rows:
+                numbers.append(line)
+                counts.append(len(cells))
+                yield cells
+            yield [""]
+
+        unread, blocks = itertools.chain.from_iterable(flat()), []
+        while block := list(itertools.islice(unread, BLOCK_CELLS)):
+            blocks.append(pc.utf8_trim_whitespace(pa.array(block, pa.large_string())))
+        cells = pa.concat_arrays(blocks)
+        blocks.clear()
+        lines, widths = np.array([numbers, counts], dtype=np.int64)
+        ends = np.cumsum(widths)
+        filled = np.append(-1, np.flatnonzero(pc.binary_length(cells)))
+        starts, lasts = ends - widths, filled[np.searchsorted(filled, ends) - 1]
+        return cls(cells, lines, starts, widths, lasts + 1 - starts)[lasts >= starts]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, at: slice | np.ndarray) -> Rows:
+        return Rows(self.cells, self.lines[at], self.starts[at], self.widths[at], self.reaches[at])
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return map(self.row, range(len(self)))
+
+    def row(self, at: int) -> list[str]:
+        return strings(self.cells.slice(int(self.starts[at]), int(self.widths[at])))
+
+    def column(self, at: int) -> pa.Array:
+        """Empty in the rows that end before it."""
+        return self.cells.take(np.where(at < self.widths, self.starts + at, len(self.cells) - 1))
+
+    def without(self, row: Sequence[str]) -> Rows:
+        """The rows that differ from this one."""
+        same = self.widths == len(row)
+        for at, cell in enumerate(row):
+            if same.any():
+                same[same] = pc.equal(self[same].column(at), cell).to_numpy(zero_copy_only=False)
+        return self[~same]
