@@ -10,6 +10,7 @@ import numpy as np
 from sklearn import cluster, metrics, mixture
 
 import framework
+from framework.sweeping import parts_of, sweep_job
 
 from .timing import Ratio, cpu_seconds
 
@@ -28,14 +29,8 @@ def ela_view() -> np.ndarray:
 def our_grid(values: np.ndarray, ks: Sequence[int]) -> None:
     """The jobs that a study would run, each of which computes its own distances."""
     for name in CLUSTERERS:
-        clusterer = framework.component("clusterers", name)
-        for part, counts in (
-            clusterer.parts(ks) if hasattr(clusterer, "parts") else [(clusterer, ks)]
-        ):
-            points = framework.Points(values)
-            for partition in part.sweep(points, counts, 0):
-                if partition.labels is not None:
-                    points.silhouette(partition.labels)
+        for part, counts in parts_of(framework.component("clusterers", name), ks):
+            sweep_job(part, values, counts, 0)
 
 
 def peer_models(k: int) -> Iterator[Any]:
@@ -69,6 +64,6 @@ def measure() -> list[Ratio]:
             peer="scikit-learn loop, estimated from k = 85, 250 and 415",
             ours=cpu_seconds(partial(our_grid, values, KS)),
             theirs=cpu_seconds(partial(peer_grid, values, PEER_KS)) * len(KS) / len(PEER_KS),
-            target=20,
+            target=40,
         )
     ]

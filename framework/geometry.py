@@ -68,6 +68,11 @@ class Points:
         members = clustered[np.argsort(clusters, kind="stable")]
         return float(silhouettes(self._distances, members, sizes, own[self._scored]).mean())
 
+    def release(self) -> None:
+        """Give the memory of `squared` to the silhouette. Nothing may still hold that array."""
+        if (squared := vars(self).pop("squared", None)) is not None:
+            vars(self)["_distances"] = np.sqrt(squared, out=squared)
+
     @cached_property
     def _scored(self) -> np.ndarray:
         """The rows that the silhouette averages: the same for every partition."""

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import attrs
 import numpy as np
@@ -11,7 +10,7 @@ import pandas as pd
 
 from .errors import UsageError
 from .geometry import EXACT_LIMIT, SAMPLE_SIZE
-from .sweeping import NO_K, sweep_job
+from .sweeping import NO_K, parts_of, sweep_job
 
 if TYPE_CHECKING:
     from .cache import Arrays
@@ -56,10 +55,6 @@ class Search:
         return self.grid[self.eligible].groupby("k")["silhouette"].idxmax()
 
 
-def _parts(clusterer: Any, ks: Sequence[int]) -> Iterator[tuple[Any, Sequence[int]]]:
-    yield from clusterer.parts(ks) if hasattr(clusterer, "parts") else [(clusterer, ks)]
-
-
 def _rows(view: str, clusterer: str, result: Arrays) -> pd.DataFrame:
     labels = result["labels"]
     clusters = labels.max(axis=1, initial=-1) + 1
@@ -96,17 +91,19 @@ def search(study: Study) -> dict[str, Search]:
             f"{SAMPLE_SIZE:,} of them."
         )
     parts = [
-        (name, part, tuple(counts))
-        for name, clusterer in study.clusterers.items()
-        for part, counts in _parts(clusterer, ks)
-    ]
-    jobs = [
-        (part, view.scaled, counts, study.settings.seed)
-        for view in study.views.values()
-        for _, part, counts in parts
-    ]
-    results = study.compute("cluster search", sweep_job, jobs)
-    return {
-        view: _search(study, view, [(name, next(results)) for name, _, _ in parts])
+        (view, name, part, counts)
         for view in study.views
-    }
+        for name, clusterer in study.clusterers.items()
+        for part, counts in parts_of(clusterer, ks)
+    ]
+    # The jobs with the most counts start first, so that the short ones even out the end.
+    order = sorted(range(len(parts)), key=lambda index: -len(parts[index][-1]))
+    jobs = [
+        (part, study.views[view].scaled, counts, study.settings.seed)
+        for view, _, part, counts in (parts[index] for index in order)
+    ]
+    done = dict(zip(order, study.compute("cluster search", sweep_job, jobs), strict=True))
+    results: dict[str, list[tuple[str, Arrays]]] = {view: [] for view in study.views}
+    for index, (view, name, _, _) in enumerate(parts):
+        results[view].append((name, done[index]))
+    return {view: _search(study, view, found) for view, found in results.items()}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,13 +16,19 @@ if TYPE_CHECKING:
 NO_K = 0
 
 
+def parts_of(clusterer: Any, ks: Sequence[int]) -> list[tuple[Clusterer, tuple[int, ...]]]:
+    """The clusterer and the counts of each job that a sweep is split into."""
+    parts = clusterer.parts(ks) if hasattr(clusterer, "parts") else [(clusterer, ks)]
+    return [(part, tuple(counts)) for part, counts in parts]
+
+
 def sweep_job(
     clusterer: Clusterer, values: np.ndarray, ks: Sequence[int], seed: int
 ) -> dict[str, np.ndarray]:
     points = Points(values)
     partitions = list(clusterer.sweep(points, ks, seed))
+    points.release()
     labels = np.full((len(partitions), len(values)), -1, dtype=np.int32)
-    silhouettes = np.full(len(partitions), np.nan)
     for row, partition in enumerate(partitions):
         if partition.labels is None:
             continue
@@ -32,13 +38,15 @@ def sweep_job(
                 f"{np.shape(partition.labels)}, not ({len(values)},)"
             )
         labels[row] = _numbered_by_size(np.asarray(partition.labels))
-        silhouettes[row] = points.silhouette(labels[row])
+    # Settings often give the same partition.
+    distinct = {row.tobytes(): row for row in labels}
+    scores = {key: points.silhouette(row) for key, row in distinct.items()}
     return {
         "params": np.array([partition.params for partition in partitions], dtype=str),
         "k": np.array([partition.k or NO_K for partition in partitions]),
         "note": np.array([partition.note for partition in partitions], dtype=str),
         "labels": labels,
-        "silhouette": silhouettes,
+        "silhouette": np.array([scores[row.tobytes()] for row in labels]),
     }
 
 

@@ -17,9 +17,16 @@ def check_size(name: str, problems: int) -> None:
 
 
 def deal(ks: Sequence[int], most: int) -> Iterator[tuple[int, ...]]:
-    """The ks in hands of at most `most`, dealt in turn so that the hands take about as long."""
-    hands = -(-len(ks) // most)
-    return (tuple(ks[first::hands]) for first in range(hands))
+    """The ks in hands of at most `most`, from the top, each hand taking half of what is left.
+
+    Every hand pays for its own distances, so there are few; the last are short, so that workers
+    finish together.
+    """
+    left = len(ks)
+    while left:
+        size = min(most, (left + 1) // 2)
+        yield tuple(ks[left - size : left])
+        left -= size
 
 
 def partition(params: str, k: int, labels: np.ndarray, cause: str) -> Partition:

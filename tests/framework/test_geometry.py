@@ -44,6 +44,15 @@ def test_silhouette_is_undefined_without_two_to_n_minus_one_clusters(labels):
     assert np.isnan(Points(np.eye(3)).silhouette(labels))
 
 
+def test_releasing_the_squares_changes_no_result():
+    values, labels = np.random.default_rng(0).random((40, 3)), np.arange(40) % 3
+    points, fresh = Points(values), Points(values)
+    np.testing.assert_array_equal(points.squared, fresh.squared)
+    points.release()
+    assert points.silhouette(labels) == fresh.silhouette(labels)
+    np.testing.assert_array_equal(points.squared, fresh.squared)
+
+
 def test_identical_rows_score_zero():
     assert Points(np.ones((4, 2))).silhouette([0, 0, 1, 1]) == 0
 

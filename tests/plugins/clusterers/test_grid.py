@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from framework import Points, UsageError, component
+from framework.plugins.clusterers.grid import deal
+from framework.sweeping import parts_of
 
 GRID = ["agglomerative", "birch", "gmm", "kmeans", "spectral"]
 
@@ -28,13 +30,17 @@ def test_a_partition_does_not_depend_on_the_other_ks_or_the_split(name, blobs):
     clusterer, values, ks = component("clusterers", name), blobs(120, 12), list(range(2, 44))
     whole = sweep(clusterer, values, ks)
     split = {}
-    for part, part_ks in clusterer.parts(ks) if hasattr(clusterer, "parts") else [(clusterer, ks)]:
+    for part, part_ks in parts_of(clusterer, ks):
         found = sweep(part, values, part_ks)
         assert not found.keys() & split.keys()
         split |= found
     assert split.keys() == whole.keys()
     for key, partition in (split | sweep(clusterer, values, [9])).items():
         np.testing.assert_array_equal(partition.labels, whole[key].labels)
+
+
+def test_hands_shrink_towards_the_end():
+    assert list(deal(range(2, 13), 4)) == [(9, 10, 11, 12), (5, 6, 7, 8), (3, 4), (2,)]
 
 
 @pytest.mark.parametrize("name", ["gmm", "kmeans", "spectral", "sklearn"])
