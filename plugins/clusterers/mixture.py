@@ -59,6 +59,17 @@ def fit_mixture(
     return (scores == scores.max(axis=0)).argmax(axis=0), likelihood - d * np.log(2 * np.pi) / 2
 
 
+def _whitening(covariances: np.ndarray) -> np.ndarray:
+    """The inverses of the lower Cholesky factors, in place: copies take longer than the algebra."""
+    covariances = np.ascontiguousarray(covariances)
+    for matrix in covariances:
+        _, singular = linalg.lapack.dpotrf(matrix.T, overwrite_a=True)
+        if singular:
+            raise np.linalg.LinAlgError("a covariance is singular")
+        linalg.lapack.dtrtri(matrix.T, overwrite_c=True)
+    return covariances
+
+
 def _tied(X: np.ndarray, regularization: float) -> Scorer:
     n, d = X.shape
     moment, extended = X.T @ X, np.vstack([X.T, np.ones(n)])
@@ -66,11 +77,10 @@ def _tied(X: np.ndarray, regularization: float) -> Scorer:
     def score(shares: Shares, out: np.ndarray) -> None:
         sizes, means = _means(X, *shares)
         covariance = (moment - (sizes * means.T) @ means) / n + regularization * np.eye(d)
-        factor = np.linalg.cholesky(covariance)
-        whiten = linalg.solve_triangular(factor, np.eye(d), lower=True, check_finite=False)
+        [whiten] = _whitening(covariance[None])
         centres = means @ whiten.T
         # The term in x alone is the same for all components: only its mean matters.
-        shared = np.sum((whiten @ moment) * whiten) / (2 * n) + np.log(factor.diagonal()).sum()
+        shared = np.sum((whiten @ moment) * whiten) / (2 * n) - np.log(whiten.diagonal()).sum()
         offsets = np.log(sizes / n) - (centres**2).sum(axis=1) / 2 - shared
         np.matmul(np.c_[centres @ whiten, offsets], extended, out=out)
 
@@ -100,9 +110,8 @@ def _full(X: np.ndarray, regularization: float) -> Scorer:
 
     def score(shares: Shares, out: np.ndarray) -> None:
         sizes, means = _means(X, *shares)
-        factors = np.linalg.cholesky(_covariances(X, *shares, sizes, means, regularization))
-        whiten = np.array([linalg.lapack.dtrtri(factor.T)[0].T for factor in factors])
-        peaks = np.log(sizes / n) - np.log(factors.diagonal(axis1=1, axis2=2)).sum(axis=1)
+        whiten = _whitening(_covariances(X, *shares, sizes, means, regularization))
+        peaks = np.log(sizes / n) + np.log(whiten.diagonal(axis1=1, axis2=2)).sum(axis=1)
         # A point's score in its main component bounds its best score from below. The last
         # whitened coordinates bound its other scores from above, which rules out most of them.
         floor = _floor(X, *shares, means, whiten, peaks)
@@ -120,6 +129,18 @@ def _full(X: np.ndarray, regularization: float) -> Scorer:
     return score
 
 
+@numba.njit(cache=True)
+def _marked(marks: np.ndarray, out: np.ndarray) -> int:
+    """Write where the bytes `marks` are 1, and count them. Few are, so they are read in eights."""
+    count = 0
+    for word, eight in enumerate(marks.view(np.uint64)):
+        if eight:
+            for j in range(8 * word, 8 * word + 8):
+                out[count] = j
+                count += marks[j]
+    return count
+
+
 @numba.njit(cache=True, error_model="numpy")
 def _responsibilities(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     """The fields of `Shares`, and the mean log of the points' summed scores."""
@@ -131,12 +152,12 @@ def _responsibilities(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.nd
             best[j] = row[j] if row[j] > best[j] or np.isnan(row[j]) else best[j]
     ends, rows = np.zeros(k + 1, dtype=np.int64), np.empty(k * n + 1, dtype=np.int64)
     weights, totals = np.empty(k * n), np.zeros(n)
-    count = 0
+    count, marks = 0, np.zeros((n + 7) // 8 * 8, dtype=np.uint8)
     for c in range(k):
         row = scores[c]
         for j in range(n):
-            rows[count] = j
-            count += row[j] - best[j] > -CUTOFF
+            marks[j] = row[j] - best[j] > -CUTOFF
+        count += _marked(marks, rows[count:])
         ends[c + 1] = count
         for i in range(ends[c], count):
             weights[i] = np.exp(row[rows[i]] - best[rows[i]])
@@ -256,6 +277,7 @@ def _score_plausible(
 ) -> None:
     """Write the scores that the `partial` whitened coordinates, within `errors`, leave in play."""
     plausible, bound = np.empty(len(X) + 1, dtype=np.int64), np.empty(len(X), dtype=np.float32)
+    marks = np.zeros((len(X) + 7) // 8 * 8, dtype=np.uint8)
     for c in range(len(peaks)):
         bound[:] = 0
         for i, error in enumerate(errors[c]):
@@ -263,9 +285,9 @@ def _score_plausible(
             for j in range(len(X)):
                 least = abs(coordinate[j]) - error
                 bound[j] += least * least if least > 0 else np.float32(0)
-        count, peak, scores = 0, peaks[c], out[c]
+        peak, scores = peaks[c], out[c]
         for j in range(len(X)):
             scores[j] = -np.inf
-            plausible[count] = j
-            count += bound[j] <= 2 * (peak - floor[j])
+            marks[j] = bound[j] <= 2 * (peak - floor[j])
+        count = _marked(marks, plausible)
         _score_rows(X, plausible[:count], means[c], whiten[c], peak, scores)
