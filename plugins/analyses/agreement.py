@@ -10,7 +10,7 @@ import pandas as pd
 
 from framework import Figure, Register, Search, Section, Study, Table, counted, hookimpl, within
 
-from .plotting import colours, log_k_axis, new_figure, plain
+from .plotting import colours, k_line, log_k_axis, new_figure, plain
 from .scores import contingency, groups_of, label_scores
 
 MOST_LABELS = 40
@@ -79,7 +79,7 @@ def _matched_figure(matched: pd.DataFrame) -> Figure:
     axis = figure.subplots()
     pairs = matched.groupby(["view_a", "view_b"], sort=False)
     lines = {
-        plain(f"{a} and {b}"): axis.plot(rows["k"], rows["ami"], ".-", ms=3, lw=1, color=colour)[0]
+        plain(f"{a} and {b}"): k_line(axis, rows, "ami", colour)
         for ((a, b), rows), colour in zip(pairs, colours(len(pairs)), strict=True)
     }
     axis.set_ylabel("AMI between the two views")

@@ -13,7 +13,7 @@ from framework.runs import Performance
 from . import alignment_figures as figures
 from .measures import HALVES
 from .paper import TABLE_3, is_papers_study
-from .scores import label_scores
+from .scores import CHANCE_NOTE, label_scores
 from .winners import NO_WINNER, Winners, contests, pick_winners
 
 SCORES = ["view", "portfolio", "k", "homogeneity", "completeness", "v_measure", "v_chance", "ami"]
@@ -25,8 +25,7 @@ NOTHING_TO_WIN = (
 NOTES = (
     "A problem's winner has the least median, over runs, of its best value scaled from 0 to 1 "
     "within the portfolio. Ties go to the better mean, and then to a seeded draw.",
-    "V-measure grows with k by chance alone. v_chance is its mean for shuffled labels, and "
-    "adjusted mutual information (AMI) is 0 at that level and 1 for a perfect match.",
+    CHANCE_NOTE,
     "halves_ami compares the winners of the even runs with those of the odd runs. The further it "
     "is below 1, the more of a low score is noise in the winners. Winners from all runs are "
     "steadier than those from half.",

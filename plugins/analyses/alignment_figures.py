@@ -7,7 +7,7 @@ import pandas as pd
 
 from framework import Figure
 
-from .plotting import colours, log_k_axis, panels, plain
+from .plotting import colours, k_line, log_k_axis, panels, plain
 
 MOST_CLUSTERS_OUTLINED = 60
 
@@ -51,8 +51,7 @@ def matched_k(matched: pd.DataFrame) -> Figure:
     palette, legend = dict(zip(views, colours(len(views)), strict=True)), {}
     for axis, (portfolio, scores) in zip(axes, portfolios, strict=True):
         for view, rows in scores.groupby("view", sort=False):
-            style = {"color": palette[view], "linewidth": 1, "marker": ".", "markersize": 2.5}
-            [legend[plain(view)]] = axis.plot(rows["k"], rows["ami"], **style)
+            legend[plain(view)] = k_line(axis, rows, "ami", palette[view])
         axis.axhline(0, color="0.5", linestyle=":", linewidth=1)
         axis.set(title=plain(portfolio), ylabel="AMI with the winners")
         log_k_axis(axis)

@@ -7,11 +7,11 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from framework import Points, Register, Search, Section, Study, Table, counted, hookimpl, some
+from framework import Register, Search, Section, Study, Table, counted, hookimpl, some
 
 from . import clustering_figures as figures
 from .paper import TABLE_2, is_papers_study
-from .scores import contingency, groups_of, label_scores
+from .scores import CHANCE_NOTE, contingency, groups_of, label_scores
 
 TIE = 1e-9
 HEADLINE = [
@@ -100,17 +100,12 @@ def _notes(study: Study, grid: pd.DataFrame) -> Iterator[str]:
         "The winner has the best silhouette among those that gave the k asked for and have at most "
         f"{study.settings.max_share:.0%} of the problems in one cluster."
     )
-    if not Points(next(iter(study.views.values())).scaled).exact:
-        yield "With this many problems, every silhouette is estimated from a sample."
     if short := int((grid["clusters"] != grid["k"]).sum()):
         yield f"{counted(short, 'configuration')} did not give k clusters; the grid says why."
     if len(set(groups_of(study.problems))) == 1:
         yield "The suite has no groups, so the scores against them are left empty."
     else:
-        yield (
-            "V-measure grows with k by chance alone. v_chance is its mean for shuffled labels, and "
-            "adjusted mutual information (AMI) is 0 at that level and 1 for a perfect match."
-        )
+        yield CHANCE_NOTE
     yield from (view.preparation.note for view in study.views.values())
 
 

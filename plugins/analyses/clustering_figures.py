@@ -1,18 +1,13 @@
 """The figures of the clustering analysis."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from framework import Figure, Search
 
-from .plotting import colours, log_k_axis, panels, plain
-
-
-def _line(axis: Any, rows: pd.DataFrame, column: str, **style: Any) -> Any:
-    return axis.plot(rows["k"], rows[column], linewidth=1, marker=".", markersize=2.5, **style)[0]
+from .plotting import colours, k_line, log_k_axis, panels, plain
 
 
 def silhouettes(searches: Mapping[str, Search]) -> Figure:
@@ -21,7 +16,7 @@ def silhouettes(searches: Mapping[str, Search]) -> Figure:
         grid = search.grid.assign(silhouette=search.grid["silhouette"].where(search.complete))
         settings = grid.groupby(["clusterer", "params"], sort=False)
         legend = {
-            plain(f"{clusterer} {params}"): _line(axis, rows, "silhouette", color=colour)
+            plain(f"{clusterer} {params}"): k_line(axis, rows, "silhouette", colour)
             for ((clusterer, params), rows), colour in zip(
                 settings, colours(len(settings)), strict=True
             )
@@ -46,10 +41,10 @@ def matched_k(matched: pd.DataFrame) -> Figure:
     views = matched.groupby("view", sort=False)
     legend = {}
     for (view, rows), colour in zip(views, colours(len(views)), strict=True):
-        legend[plain(view)] = _line(silhouette, rows, "silhouette", color=colour)
-        _line(v_measure, rows, "v_measure", color=colour)
+        legend[plain(view)] = k_line(silhouette, rows, "silhouette", colour)
+        k_line(v_measure, rows, "v_measure", colour)
         v_measure.plot(rows["k"], rows["v_chance"], color=colour, linestyle=":", linewidth=1)
-        _line(ami, rows, "ami", color=colour)
+        k_line(ami, rows, "ami", colour)
     titles = {silhouette: "silhouette", v_measure: "V-measure (dotted: chance)", ami: "AMI"}
     for axis, title in titles.items():
         axis.set_title(title)
@@ -64,7 +59,7 @@ def matched_k(matched: pd.DataFrame) -> Figure:
 
 
 def coverage(matrices: Mapping[str, pd.DataFrame]) -> Figure:
-    figure, axes = panels(len(matrices), columns=4, height=3.6, sharey=True)
+    figure, axes = panels(len(matrices), columns=4, height=3.6)
     for axis, (view, matrix) in zip(axes, matrices.items(), strict=True):
         counts = matrix.to_numpy()
         shares = np.ma.masked_equal(counts / counts.sum(axis=1, keepdims=True), 0)
@@ -72,6 +67,7 @@ def coverage(matrices: Mapping[str, pd.DataFrame]) -> Figure:
             shares, aspect="auto", cmap="viridis_r", vmin=0, vmax=1, interpolation="nearest"
         )
         axis.set(title=f"{plain(view)}\ndensity {np.mean(counts > 0):.3f}", xlabel="cluster")
+        axis.set_yticks([])
         axis.locator_params(axis="x", integer=True, nbins=4)
     named = np.unique(np.linspace(0, len(matrix) - 1, 24).round().astype(int))
     axes[0].set_yticks(named, [plain(group) for group in matrix.index[named]], fontsize=6)

@@ -29,6 +29,8 @@ from .tsne import tsne_job
 def _figure(
     view: str, maps: Mapping[int, np.ndarray], colourings: Mapping[str, Colouring]
 ) -> Figure:
+    from matplotlib.colors import to_rgba_array
+
     count = len(maps) * len(colourings)
     figure, axes = panels(count, columns=4, height=2.0 if count > 2 else 3.3)
     free = iter(axes)
@@ -41,7 +43,7 @@ def _figure(
                 axis.set(zticks=[])
             axis.scatter(
                 *points.T,
-                c=np.array(colouring.palette)[colouring.codes],
+                c=to_rgba_array(colouring.palette)[colouring.codes],
                 s=np.clip(2500 / len(points), 0.6, 16),
                 alpha=0.9,
                 linewidths=0,

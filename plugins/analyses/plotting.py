@@ -48,6 +48,11 @@ def colours(count: int) -> list[str]:
     return [to_hex(colormaps["turbo"](0.03 + 0.94 * index / (count - 1))) for index in range(count)]
 
 
+def k_line(axis: Any, rows: Any, column: str, colour: str) -> Any:
+    """A column of a table, drawn against its column k."""
+    return axis.plot(rows["k"], rows[column], ".-", linewidth=1, markersize=2.5, color=colour)[0]
+
+
 def log_k_axis(axis: Any) -> None:
     """A logarithmic x axis of cluster counts, labelled 5, 10, 20, 50."""
     from matplotlib import ticker

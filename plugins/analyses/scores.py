@@ -10,6 +10,11 @@ from framework import Problem
 
 Labels = Sequence[Any] | np.ndarray
 
+CHANCE_NOTE = (
+    "V-measure grows with k by chance alone. v_chance is its mean for shuffled labels, and "
+    "adjusted mutual information (AMI) is 0 at that level and 1 for a perfect match."
+)
+
 
 def contingency(rows: Labels, columns: Labels) -> np.ndarray:
     """Counts of each pair of labels: rows in order of appearance, columns in sorted order."""
@@ -29,9 +34,10 @@ def _entropy(counts: np.ndarray) -> float:
 
 
 def _expected_information(sizes: np.ndarray, other_sizes: np.ndarray) -> float:
-    """The mean mutual information over all shuffles (Vinh, Epps and Bailey, 2010).
+    """The mean mutual information over all shuffles.
 
-    A cell's term depends on its two margins alone, so classes of equal size share it.
+    From Vinh, Epps and Bailey, "Information theoretic measures for clusterings comparison". A
+    cell's term depends on its two margins alone, so classes of equal size share it.
     """
     from scipy.special import gammaln
 

@@ -114,5 +114,5 @@ def repulsion(points: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, float]
                 push = masses[j] * w * w
                 fx, fy, fz = fx + push * dx, fy + push * dy, fz + push * dz
             forces[i, 0], forces[i, 1], forces[i, 2] = fx, fy, fz
-            total += near - ONE  # without the point itself
+            total += float(near) - 1  # without the point itself
     return forces, total
