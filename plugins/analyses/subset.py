@@ -14,8 +14,14 @@ class Subset:
     chosen: Sequence[Problem]
 
     @property
+    def cache_key(self) -> Suite:
+        """Each job names its own problems, so it need not hash all the others."""
+        return self.suite
+
+    @property
     def problems_per_job(self) -> int:
-        return getattr(self.suite, "problems_per_job", len(self.chosen))
+        """Missing, unless the suite has it."""
+        return self.suite.problems_per_job  # type: ignore[attr-defined]
 
     def problems(self) -> Sequence[Problem]:
         return self.chosen

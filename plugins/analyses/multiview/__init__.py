@@ -8,7 +8,7 @@ import attrs
 from framework import Register, Section, Study, UsageError, derive_seed, hookimpl, within
 
 from . import parts
-from .similarity import LEAST_PROBLEMS, Geometry
+from .similarity import LEAST_PROBLEMS, geometries
 
 DESIGNS = 2
 MOST_CHOSEN = 100
@@ -56,7 +56,11 @@ class MultiView:
         self.check(described)
         views, problems, seed = described.views, described.problems, study.settings.seed
         count = self._neighbours(len(problems))
-        shapes = {name: Geometry(view.scaled, count) for name, view in views.items()}
+        scaled = [view.scaled for view in views.values()]
+        # A view alone is compared with nothing.
+        shapes = (
+            dict(zip(views, geometries(study, scaled, count), strict=True)) if scaled[1:] else {}
+        )
         drawn = set(
             sorted(problems, key=lambda p: derive_seed(seed, "redrawn", p.id))[: self.problems]
         )
@@ -65,7 +69,7 @@ class MultiView:
         designs = (0 if dear else DESIGNS) if self.designs is None else self.designs
         several = len(plain.views) > 1
         made = [
-            *([parts.agreement(described, views, shapes)] if len(views) > 1 else []),
+            *([parts.agreement(described, shapes, count)] if shapes else []),
             parts.reliability(study, views, redrawn, designs, self._neighbours(len(redrawn))),
             *([parts.vote(plain, shapes, self.k)] if several and study.clusterers else []),
             parts.subset(plain, self.subset or min(MOST_CHOSEN, math.ceil(len(problems) / 10))),

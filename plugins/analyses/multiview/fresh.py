@@ -1,26 +1,12 @@
-"""The views of the same problems on fresh designs. Cached samples depend on this module."""
+"""The views of the same problems on fresh designs."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import attrs
-import numpy as np
 
 from framework import Problem, Study, UsageError, View, derive_seed
 
-
-@attrs.frozen
-class Subset:
-    """Some of a suite's problems."""
-
-    suite: Any
-    chosen: tuple[Problem, ...]
-
-    def problems(self) -> Sequence[Problem]:
-        return self.chosen
-
-    def evaluate(self, problems: Sequence[Problem], X: np.ndarray) -> np.ndarray:
-        return self.suite.evaluate(problems, X)
+from ..subset import Subset
 
 
 def _obstacle(study: Study, view: View) -> str | None:
@@ -48,7 +34,7 @@ def redraw(
     ids = [each.id for each in problems]
     # A suite that reads files, or keeps its own record of evaluations, is sampled whole.
     whole = study.supply or hasattr(study.suite, "sample")
-    sampled = study if whole else study.derive(suite=Subset(study.suite, tuple(problems)))
+    sampled = study if whole else study.derive(suite=Subset(study.suite, problems))
     seeds = (derive_seed(study.settings.design.seed, "fresh", n) % 2**32 for n in range(designs))
     fresh = [sampled.derive(design=attrs.evolve(study.settings.design, seed=n)) for n in seeds]
     copies: dict[str, list[View]] = {}

@@ -13,7 +13,7 @@ from . import consensus, figures, fresh, prediction, similarity
 from .prediction import plain_views
 from .reliability import Reliability
 from .similarity import Geometry
-from .subset import subset_job
+from .subset import RANDOM_SUBSETS, subset_job
 
 MOST_DISPUTED = 15
 
@@ -44,18 +44,21 @@ def _agreement_findings(
         yield f"The variance that the other views cannot predict on held-out groups: {listed}."
 
 
-def agreement(study: Study, views: Mapping[str, View], shapes: Mapping[str, Geometry]) -> Section:
-    pairs = similarity.agreement(shapes)
-    predicted, by_feature = prediction.predict(study, study.problems, views)
+def agreement(study: Study, shapes: Mapping[str, Geometry], neighbours: int) -> Section:
+    views = study.views
+    white = (similarity.whitened(view.scaled) for view in views.values())
+    found = similarity.geometries(study, white, neighbours)
+    pairs = similarity.agreement(shapes, dict(zip(views, found, strict=True)))
+    predicted, by_feature = prediction.predict(study)
     return Section(
         title="Agreement",
         findings=list(_agreement_findings(pairs, predicted, plain_views(views))),
         notes=[
-            f"overlap is the share of a problem's {next(iter(shapes.values())).count} nearest "
-            "neighbours that two views have in common. It and cka ignore a rotation of a scaled "
-            "view. Scaling each feature undoes that for a view rotated beforehand, unless "
-            "scaling=none; the whitened measures ignore any invertible linear map.",
-            f"r2 is the share of the target's variance that a ridge regression with Gaussian bumps "
+            f"overlap is the share of a problem's {neighbours} nearest neighbours that two views "
+            "have in common. It and cka ignore a rotation of a scaled view. Scaling each feature "
+            "undoes that for a view rotated beforehand, unless scaling=none; the whitened measures "
+            "ignore any invertible linear map.",
+            "r2 is the share of the target's variance that a ridge regression with Gaussian bumps "
             f"predicts, in {prediction.FOLDS} folds of whole groups. It is a floor: what is left "
             "is the target's own information, its noise, or beyond this model.",
         ],
@@ -95,7 +98,7 @@ def reliability(
     neighbours: int,
 ) -> Section:
     copies, reasons = fresh.redraw(study, views, problems, designs)
-    found = Reliability.of(copies, reasons, neighbours)
+    found = Reliability.of(study, copies, reasons, neighbours)
     table = Table("reliability", found.views, "Each view against itself on other designs.")
     findings = list(_reliability_findings(found, reasons, plain_views(views)))
     if len(reasons) == len(views):
@@ -192,6 +195,10 @@ def subset(study: Study, size: int) -> Section:
                 "of the suite that a problem stands for.",
             ),
             figures.cover(views, result["distances"], random),
-            Table("cover", cover, "The subset beside the mean and the best of 20 random ones."),
+            Table(
+                "cover",
+                cover,
+                f"The subset beside the mean and the best of {RANDOM_SUBSETS} random ones.",
+            ),
         ],
     )

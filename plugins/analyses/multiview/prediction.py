@@ -68,17 +68,16 @@ def errors_job(X: np.ndarray, Y: np.ndarray, folds: np.ndarray, seed: int) -> di
     return errors
 
 
-def predict(
-    study: Study, problems: Sequence[Problem], views: Mapping[str, View]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def predict(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
     """R² for each source and target view, and for each feature of the target."""
+    views, seed = study.views, study.settings.seed
     values = {name: centred(view.scaled) for name, view in views.items()}
     plain = plain_views(views)
     tasks = [(name, [name], [other for other in views if other != name]) for name in views]
     if len(plain) > 2:
         tasks += [(OTHERS, [other for other in plain if other != name], [name]) for name in plain]
     tasks = [task for task in tasks if task[2]]
-    folds, seed = group_folds(problems, study.settings.seed), study.settings.seed
+    folds = group_folds(study.problems, seed)
 
     def joined(names: Sequence[str]) -> np.ndarray:
         return np.hstack([values[name] for name in names]) / np.sqrt(len(names))

@@ -7,9 +7,9 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from framework import View
+from framework import Study, View
 
-from .similarity import MEASURES, Geometry
+from .similarity import MEASURES, Geometry, geometries
 
 PAIR_COLUMNS = [
     "view_a", "view_b", "measure", "agreement", "reliability_a", "reliability_b", "ceiling",
@@ -42,13 +42,16 @@ class Reliability:
 
     @classmethod
     def of(
-        cls, copies: Mapping[str, Sequence[View]], reasons: Mapping[str, str], neighbours: int
+        cls,
+        study: Study,
+        copies: Mapping[str, Sequence[View]],
+        reasons: Mapping[str, str],
+        neighbours: int,
     ) -> "Reliability":
         """`copies` holds each view on every design that it can read."""
-        shapes = {
-            name: [Geometry(each.scaled, neighbours) for each in made]
-            for name, made in copies.items()
-        }
+        scaled = [each.scaled for made in copies.values() for each in made]
+        found = geometries(study, scaled, neighbours)
+        shapes = {name: list(itertools.islice(found, len(made))) for name, made in copies.items()}
         own = {
             name: {measure: _across_designs(measure, made, made) for measure in MEASURES}
             for name, made in shapes.items()

@@ -1,12 +1,13 @@
 """How alike two views are, without clustering either and without an n x n matrix."""
 
 import itertools
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
 
 import attrs
 import numpy as np
 import pandas as pd
+
+from framework import Study
 
 LEAST_PROBLEMS = 4
 """The unbiased estimator divides by n - 3."""
@@ -30,62 +31,68 @@ def _hsic(X: np.ndarray, Y: np.ndarray) -> float:
     )
 
 
-def cka(X: np.ndarray, Y: np.ndarray) -> float:
-    """Linear CKA (Kornblith et al., "Similarity of neural network representations revisited").
+def neighbours_job(values: np.ndarray, count: int) -> dict[str, np.ndarray]:
+    """Each problem's `count` nearest others."""
+    from sklearn.neighbors import NearestNeighbors
 
-    The plain estimator gives wide views of few problems a high score for nothing; this gives 0.
-    """
-    X, Y = centred(X), centred(Y)
-    own = _hsic(X, X), _hsic(Y, Y)
-    # A view that only sets one problem apart has no structure left.
-    return _hsic(X, Y) / np.sqrt(own[0] * own[1]) if min(own) > 1e-9 * len(X) ** 2 else np.nan
+    search = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(values)
+    return {"neighbours": search.kneighbors(return_distance=False)}
 
 
-@attrs.frozen(eq=False, slots=False)
+def whitened(values: np.ndarray) -> np.ndarray:
+    """With the same spread in every direction, which undoes any invertible linear map."""
+    axes, lengths, _ = np.linalg.svd(centred(values), full_matrices=False)
+    return axes[:, lengths > RANK_TOLERANCE * lengths[0]]
+
+
+@attrs.frozen(eq=False)
 class Geometry:
-    """A prepared view, with what the measures need of it."""
+    """A centred view, with each problem's nearest others and the view's HSIC with itself."""
 
     values: np.ndarray
-    count: int
+    neighbours: np.ndarray
+    hsic: float
 
-    @cached_property
-    def neighbours(self) -> np.ndarray:
-        """Each problem's `count` nearest others."""
-        from sklearn.neighbors import NearestNeighbors
+    def cka(self, other: "Geometry") -> float:
+        """Linear CKA (Kornblith et al., "Similarity of neural network representations revisited").
 
-        search = NearestNeighbors(n_neighbors=self.count, algorithm="brute")
-        return search.fit(centred(self.values)).kneighbors(return_distance=False)
-
-    @cached_property
-    def whitened(self) -> "Geometry":
-        """With the same spread in every direction, which undoes any invertible linear map."""
-        axes, lengths, _ = np.linalg.svd(centred(self.values), full_matrices=False)
-        return Geometry(axes[:, lengths > RANK_TOLERANCE * lengths[0]], self.count)
+        The plain estimator gives wide views of few problems a high score for nothing; this gives 0.
+        """
+        # A view that only sets one problem apart has no structure left.
+        if min(self.hsic, other.hsic) <= 1e-9 * len(self.values) ** 2:
+            return np.nan
+        return _hsic(self.values, other.values) / np.sqrt(self.hsic * other.hsic)
 
     def shared(self, other: "Geometry") -> np.ndarray:
         """For each problem, the share of its neighbours that it has in the other view too."""
         both = np.sort(np.hstack([self.neighbours, other.neighbours]), axis=1)
-        return (np.diff(both, axis=1) == 0).sum(axis=1) / self.count
+        return (np.diff(both, axis=1) == 0).sum(axis=1) / self.neighbours.shape[1]
+
+    def overlap(self, other: "Geometry") -> float:
+        return float(self.shared(other).mean())
 
 
-MEASURES = {
-    "cka": lambda a, b: cka(a.values, b.values),
-    "overlap": lambda a, b: float(a.shared(b).mean()),
-}
+MEASURES = {"cka": Geometry.cka, "overlap": Geometry.overlap}
 
 
-def agreement(views: Mapping[str, Geometry]) -> pd.DataFrame:
-    """A row for each pair of views."""
-    rows = [
-        (
-            first,
-            second,
-            *(measure(a, b) for measure in MEASURES.values()),
-            *(measure(a.whitened, b.whitened) for measure in MEASURES.values()),
-            a.count / (len(a.values) - 1),
-        )
-        for (first, a), (second, b) in itertools.combinations(views.items(), 2)
-    ]
-    whitened = [f"{measure}_whitened" for measure in MEASURES]
-    columns = ["view_a", "view_b", *MEASURES, *whitened, "overlap_chance"]
-    return pd.DataFrame(rows, columns=columns)
+def geometries(study: Study, views: Iterable[np.ndarray], count: int) -> Iterator[Geometry]:
+    """Those of the scaled views, in order, with `count` neighbours for each problem."""
+    jobs = [(centred(each), count) for each in views]
+    results = study.compute("neighbours", neighbours_job, jobs)
+    for (values, _), result in zip(jobs, results, strict=True):
+        yield Geometry(values, result["neighbours"], _hsic(values, values))
+
+
+def agreement(shapes: Mapping[str, Geometry], white: Mapping[str, Geometry]) -> pd.DataFrame:
+    """A row for each pair of views. `white` holds the same views, whitened."""
+    problems, count = next(iter(shapes.values())).neighbours.shape
+    return pd.DataFrame(
+        {
+            "view_a": a,
+            "view_b": b,
+            **{name: each(shapes[a], shapes[b]) for name, each in MEASURES.items()},
+            **{f"{name}_whitened": each(white[a], white[b]) for name, each in MEASURES.items()},
+            "overlap_chance": count / (problems - 1),
+        }
+        for a, b in itertools.combinations(shapes, 2)
+    )

@@ -8,23 +8,35 @@ from .similarity import centred
 
 CANDIDATES = 500
 RANDOM_SUBSETS = 20
-BLOCK = 2**20
-"""The distances held at a time."""
+TILE = 512
+"""The problems whose distances are held at a time, few enough for the processor's cache."""
 
 
-def _distances(values: np.ndarray, rows: np.ndarray) -> Iterator[np.ndarray]:
-    """Those from `rows` to every problem, in blocks of rows."""
-    norms, step = (values**2).sum(axis=1), max(BLOCK // len(values), 1)
-    for first in range(0, len(rows), step):
-        block = rows[first : first + step]
-        squared = (-2 * values[block]) @ values.T
-        squared += norms
-        squared += norms[block, None]
-        yield np.sqrt(np.maximum(squared, 0, out=squared), out=squared)
+def _lifted(values: np.ndarray) -> np.ndarray:
+    """Rows (x, |x|², 1), so that one matrix product gives squared distances."""
+    return np.column_stack([values, (values**2).sum(axis=1), np.ones_like(values[:, 0])])
 
 
-def _nearest(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    return np.min([block.min(axis=0) for block in _distances(values, rows)], axis=0)
+def _distances(lifted: np.ndarray, rows: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    """Each tile of problems, with its (problems, rows) distances."""
+    others = np.vstack([-2 * lifted[rows, :-2].T, lifted[rows, -1], lifted[rows, -2]])
+    for first in range(0, len(lifted), TILE):
+        tile = slice(first, first + TILE)
+        squared = lifted[tile] @ others
+        # Rounding can leave a square just below 0.
+        yield tile, np.sqrt(np.abs(squared, out=squared), out=squared)
+
+
+def _mean_nearest(lifted: np.ndarray, rows: np.ndarray) -> float:
+    return np.concatenate([each.min(axis=1) for _, each in _distances(lifted, rows)]).mean()
+
+
+def _costs(lifted: np.ndarray, nearest: np.ndarray, tried: np.ndarray) -> np.ndarray:
+    """The sum of the distances to the nearest chosen problem, with each of `tried` added."""
+    costs = np.zeros(len(tried))
+    for tile, distances in _distances(lifted, tried):
+        costs += np.minimum(distances, nearest[tile, None], out=distances).sum(axis=0)
+    return costs
 
 
 def subset_job(views: Sequence[np.ndarray], size: int, seed: int) -> dict[str, np.ndarray]:
@@ -36,18 +48,14 @@ def subset_job(views: Sequence[np.ndarray], size: int, seed: int) -> dict[str, n
     chosen one is nearest to, as a mean over views, and `random` is (draws, views).
     """
     views = [centred(each).astype(np.float32) for each in views]
+    lifted = [_lifted(each) for each in views]
     rng, count = np.random.default_rng(seed), len(views[0])
     nearest = np.full((len(views), count), np.inf, dtype=np.float32)
     owner = np.zeros(nearest.shape, dtype=np.int64)
     chosen, distances = np.empty(size, dtype=np.int64), np.empty((size, len(views)))
     for step in range(size):
         tried = rng.permutation(np.delete(np.arange(count), chosen[:step]))[:CANDIDATES]
-        costs = [
-            np.concatenate(
-                [np.minimum(each, so_far).sum(axis=1) for each in _distances(view, tried)]
-            )
-            for view, so_far in zip(views, nearest, strict=True)
-        ]
+        costs = [_costs(*each, tried) for each in zip(lifted, nearest, strict=True)]
         chosen[step] = tried[np.sum(costs, axis=0).argmin()]
         own = np.array([np.linalg.norm(view - view[chosen[step]], axis=1) for view in views])
         owner[own < nearest] = step
@@ -58,5 +66,5 @@ def subset_job(views: Sequence[np.ndarray], size: int, seed: int) -> dict[str, n
         "chosen": chosen,
         "distances": distances,
         "served": np.bincount(owner.ravel(), minlength=size) / owner.size,
-        "random": np.array([[_nearest(view, rows).mean() for view in views] for rows in draws]),
+        "random": np.array([[_mean_nearest(each, rows) for each in lifted] for rows in draws]),
     }

@@ -2,6 +2,7 @@ import pytest
 
 import framework
 from framework.plugins.analyses.novelty import spread_over_groups
+from framework.plugins.analyses.subset import Subset
 
 SHUFFLING_PSO = """
 def murmuration(objective, start, lower, upper, generations, rng):
@@ -85,6 +86,13 @@ def test_extra_members_run_at_the_candidates_sizes(novelty):
 def test_bad_input_is_refused(novelty, overrides, message):
     with pytest.raises(framework.UsageError, match=message):
         novelty(*overrides)
+
+
+def test_a_subsets_key_follows_its_suite_and_not_its_size():
+    flat, deep = (framework.component("suites", "bbob", dim=dim, functions=[1]) for dim in (2, 3))
+    few, many = (Subset(flat, flat.problems()[:count]) for count in (2, 5))
+    assert framework.fingerprint(few) == framework.fingerprint(many)
+    assert framework.fingerprint(few) != framework.fingerprint(Subset(deep, few.chosen))
 
 
 def test_chosen_problems_cover_the_groups_first():

@@ -22,10 +22,9 @@ from framework import (
     View,
     component,
 )
-from framework.plugins.analyses.multiview import consensus, prediction
+from framework.plugins.analyses.multiview import consensus, prediction, subset
 from framework.plugins.analyses.multiview.reliability import Reliability
-from framework.plugins.analyses.multiview.similarity import Geometry, cka
-from framework.plugins.analyses.multiview.subset import subset_job
+from framework.plugins.analyses.multiview.similarity import geometries
 
 
 @attrs.frozen(eq=False)
@@ -43,6 +42,10 @@ class Given:
         ids = [each.id for each in problems]
         views = {name: pd.DataFrame(v, ids).add_prefix("x") for name, v in self.views.items()}
         return Supply(problems=problems, views=views)
+
+
+def any_study():
+    return Study(suite=None, settings=Settings(workers=1))
 
 
 def analysed(study, **options):
@@ -84,14 +87,16 @@ def test_cka_equals_the_definition_on_gram_matrices():
     X = rng.random((25, 4))
     Y = np.hstack([X[:, :2] ** 2, rng.random((25, 3))])
     K, L = X @ X.T, Y @ Y.T
-    assert cka(X, Y * 1e200) == pytest.approx(hsic(K, L) / np.sqrt(hsic(K, K) * hsic(L, L)))
+    a, b = geometries(any_study(), [X, Y * 1e200], 1)
+    assert a.cka(b) == pytest.approx(hsic(K, L) / np.sqrt(hsic(K, K) * hsic(L, L)))
 
 
 def test_shared_neighbours_equal_a_count_of_sets():
     X = np.random.default_rng(0).random((40, 4))
     near = [cdist(each, each).argsort(axis=1)[:, 1:6] for each in (X, X[:, :2])]
     expected = [len(set(a) & set(b)) / 5 for a, b in zip(*near, strict=True)]
-    assert Geometry(X, 5).shared(Geometry(X[:, :2], 5)).tolist() == expected
+    a, b = geometries(any_study(), [X, X[:, :2]], 5)
+    assert a.shared(b).tolist() == expected
 
 
 def test_the_ridge_equals_scikit_learns_at_the_same_penalty(monkeypatch):
@@ -131,7 +136,7 @@ def test_two_noisy_readings_of_one_signal_agree_fully_once_corrected():
         name: [View(name, pd.DataFrame(signal + size * each), "none") for each in luck]
         for name, size in noise.items()
     }
-    found = Reliability.of(copies, {}, 5)
+    found = Reliability.of(any_study(), copies, {}, 5)
     # With noise of variance v, CKA is 1 / (1 + v)^2.
     assert found.views["cka"][1] == pytest.approx(1 / 1.64**2, abs=0.03)
     assert found.pairs.set_index("measure").loc["cka", "corrected"] == pytest.approx(1, abs=0.04)
@@ -155,12 +160,24 @@ def test_the_subset_covers_the_islands_of_every_view():
     rng = np.random.default_rng(0)
     islands = [rng.integers(4, size=200) for _ in range(2)]
     views = [np.eye(4)[each] + rng.normal(size=(200, 4)) * 0.01 for each in islands]
-    result = subset_job(views, 4, 0)
+    result = subset.subset_job(views, 4, 0)
     assert [len(set(each[result["chosen"]])) for each in islands] == [4, 4]
     assert result["served"].sum() == pytest.approx(1)
     for view, distance in zip(views, result["distances"][-1], strict=True):
         nearest = cdist(view, view[result["chosen"]]).min(axis=1)
         assert distance == pytest.approx(nearest.mean() / np.sqrt(view.var(axis=0).sum()), 1e-4)
+
+
+def test_the_subset_is_the_greedy_one_across_tiles(monkeypatch):
+    monkeypatch.setattr(subset, "TILE", 32)
+    rng = np.random.default_rng(0)
+    views = [rng.normal(size=(90, width)) for width in (2, 7)]
+    apart = np.array([cdist(each, each) / np.sqrt(each.var(axis=0).sum()) for each in views])
+    nearest, expected = np.full((2, 1, 90), np.inf), []
+    for _ in range(6):
+        expected.append(np.minimum(apart, nearest).sum(axis=(0, 2)).argmin())
+        nearest = np.minimum(nearest, apart[:, expected[-1:]])
+    assert subset.subset_job(views, 6, 0)["chosen"].tolist() == expected
 
 
 @attrs.frozen
