@@ -26,7 +26,7 @@ from framework import (
 from . import figures, findings, hypotheses, landscape, paper, verdict
 from .hypotheses import Groups, Testing
 from .sets import RunSets, check_sizes, run_representation
-from .space import Space
+from .space import Space, spaces
 
 PAPERS_PROBLEMS = ("f2_i1", "f7_i1", "f23_i1")
 MOST_DRAWN = 6
@@ -116,15 +116,18 @@ class Behaviour(Testing):
                 f"{LEAST_MARKS} combinations of an optimiser and a problem."
             )
             return
-        space = Space.of(sets.study, [sets.whole()], self.perplexity, self.representation)
-        groups, best = Groups.of(sets.problems, self.most_groups), space.best_measures()
+        groups = Groups.of(sets.problems, self.most_groups)
+        split = [sets.halves()] if groups.rows and len(sets.numbers) > 1 else []
+        mapped = [[sets.whole()], *split]
+        space, *halves = spaces(sets.study, mapped, self.perplexity, self.representation)
+        best = space.best_measures()
         yield from (space.note, *groups.notes)
         yield figures.by_optimizer(space)
         yield figures.by_measure(space, best)
         if len(groups.rows) > 1:
             yield figures.by_group(space, {name: groups.rows[name] for name in groups.crossed})
         if groups.rows:
-            yield from self._tests(sets, space, groups)
+            yield from self._tests(sets, groups, space, *halves)
         marks = {
             "optimizer": np.repeat(sets.optimizers, len(sets.problems)),
             "problem": [problem.id for problem in sets.problems] * len(sets.optimizers),
@@ -137,10 +140,10 @@ class Behaviour(Testing):
         )
         yield Table("measures", best, "The feature that best explains each axis.", shown=False)
 
-    def _tests(self, sets: RunSets, space: Space, groups: Groups) -> Iterator[Part]:
-        study, halves = sets.study, None
-        if len(sets.numbers) > 1:
-            halves = Space.of(study, sets.halves(), self.perplexity, self.representation)
+    def _tests(
+        self, sets: RunSets, groups: Groups, space: Space, halves: Space | None = None
+    ) -> Iterator[Part]:
+        study = sets.study
         tests = hypotheses.run_tests(study, space, halves, groups, self)
         if tests.empty:
             return
@@ -189,7 +192,7 @@ class Behaviour(Testing):
             axis=1,
         ).loc[[problem.id for problem in sets.problems]]
         yield from landscape.papers_follow_ups(tests, features, groups, self)
-        table = landscape.associations(tests, features, groups, self, study.settings.seed)
+        table = landscape.associations(study, tests, features, groups, self)
         yield Finding(findings.of_associations(table, self.alpha))
         caption = (
             "Rank correlations of landscape features with effect sizes, tested by permutation."

@@ -28,9 +28,10 @@ class Groups:
 
     @classmethod
     def of(cls, problems: Sequence[Problem], most_crossed: int) -> "Groups":
-        labels = np.array([problem.group for problem in problems])
-        every = {str(group): np.flatnonzero(labels == group) for group in pd.unique(labels)}
-        rows = {group: each for group, each in every.items() if len(each) >= LEAST_IN_GROUP}
+        every: dict[str, list[int]] = {}
+        for row, problem in enumerate(problems):
+            every.setdefault(problem.group, []).append(row)
+        rows = {name: np.array(own) for name, own in every.items() if len(own) >= LEAST_IN_GROUP}
         small, notes = [group for group in every if group not in rows], []
         too_few = f"fewer than {LEAST_IN_GROUP} problems"
         if len(problems) < LEAST_IN_GROUP:

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from framework import Table, derive_rng, some
+from framework import Study, Table, derive_seed, some
 
 from .hypotheses import KEYS, Groups, Testing, subject
 from .statistics import BLOCK_NUMBERS, TIE, adjusted
 
-CAPTIONS = {
-    1: "p-values of t-tests between the co-located groups' problems and the rest",
-    2: "the share of co-located pairs of groups between which a t-test finds no difference",
-}
+WITHIN_GROUPS = "p-values of t-tests between the co-located groups' problems and the rest"
+BETWEEN_GROUPS = (
+    "the share of co-located pairs of groups between which a t-test finds no difference"
+)
 
 
 def moments(frames: list[pd.DataFrame]) -> np.ndarray:
@@ -61,7 +61,7 @@ def papers_follow_ups(
         split = hypothesis in (1, 3)
         if skipped := [name for name in found if name not in table]:
             why = "all groups or none are" if split else "no pair of groups is"
-            yield (f"Hypothesis {hypothesis} has no t-tests for {some(skipped)}: {why} co-located.")
+            yield f"Hypothesis {hypothesis} has no t-tests for {some(skipped)}: {why} co-located."
         if not table.empty:
             marks = table < testing.alpha if split else table > testing.flag_share
             rule = f"p < {testing.alpha:g}" if split else f"over {testing.flag_share:.0%}"
@@ -71,57 +71,67 @@ def papers_follow_ups(
             yield Table(
                 f"landscape_{hypothesis}",
                 table,
-                f"Hypothesis {hypothesis} by the paper's method: {CAPTIONS[2 - split]}. "
-                f"Flagged: {rule}.",
+                f"Hypothesis {hypothesis} by the paper's method: "
+                f"{WITHIN_GROUPS if split else BETWEEN_GROUPS}. Flagged: {rule}.",
                 shown=hypothesis <= 2,
             )
 
 
-def _unit_ranks(values: pd.DataFrame) -> np.ndarray:
+def _unit_ranks(values: np.ndarray) -> np.ndarray:
     """Columns whose products are Spearman's correlations; NaN if constant or incomplete."""
-    ranks = values.rank().to_numpy()
+    ranks = pd.DataFrame(values).rank().to_numpy()
     ranks = ranks - ranks.mean(axis=0)
     with np.errstate(invalid="ignore"):
         return ranks / np.linalg.norm(ranks, axis=0)
 
 
-def association(
-    rows: pd.DataFrame, means: pd.DataFrame, permutations: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each feature's rank correlation with the effect sizes, and its p-value.
+def association_job(
+    a: np.ndarray,
+    b: np.ndarray,
+    effects: np.ndarray,
+    means: np.ndarray,
+    permutations: int,
+    seed: int,
+) -> dict[str, np.ndarray]:
+    """Each feature's rank correlation with the effects of the groups `a` against `b`, and its p.
 
     The effect within a group meets the group's mean, and that between two groups the gap between
     their means' ranks (a Mantel test). Groups are permuted, as their problems are not independent.
     """
-    means = means.loc[pd.unique(rows[KEYS[3:]].to_numpy().ravel())].rank()
-    a, b = (means.index.get_indexer(rows[side]) for side in KEYS[3:])
-    ranks = means.to_numpy()
-    features = _unit_ranks(pd.DataFrame(ranks[a] if (a == b).all() else abs(ranks[a] - ranks[b])))
-    effects = np.zeros((len(means), len(means)))
-    effects[b, a] = effects[a, b] = _unit_ranks(rows[["effect"]])[:, 0]
-    observed = effects[a, b] @ features
+    ranks, within = pd.DataFrame(means).rank().to_numpy(), (a == b).all()
+    features = _unit_ranks(ranks[a] if within else abs(ranks[a] - ranks[b]))
+    table = np.zeros((len(means), len(means)))
+    table[b, a] = table[a, b] = _unit_ranks(effects)[:, 0]
+    observed, rng = table[a, b] @ features, np.random.default_rng(seed)
     extreme, block = np.zeros(len(observed)), max(BLOCK_NUMBERS // len(a), 1)
     for first in range(0, permutations, block):
         orders = np.tile(np.arange(len(means)), (min(block, permutations - first), 1))
         orders = rng.permuted(orders, axis=1)
-        shuffled = effects[orders[:, a], orders[:, b]] @ features
+        shuffled = table.take((orders * len(means))[:, a] + orders[:, b]) @ features
         extreme += (np.abs(shuffled) >= np.abs(observed) * TIE).sum(axis=0)
-    return observed, np.where(np.isnan(observed), np.nan, (1 + extreme) / (1 + permutations))
+    p = np.where(np.isnan(observed), np.nan, (1 + extreme) / (1 + permutations))
+    return {"correlation": observed, "p_value": p}
 
 
 def associations(
-    tests: pd.DataFrame, features: pd.DataFrame, groups: Groups, testing: Testing, seed: int
+    study: Study, tests: pd.DataFrame, features: pd.DataFrame, groups: Groups, testing: Testing
 ) -> pd.DataFrame:
-    """`association` for each hypothesis and its optimisers, corrected within each hypothesis."""
+    """The test of each hypothesis and its optimisers, corrected within each hypothesis."""
     means = pd.DataFrame({name: features.iloc[rows].mean() for name, rows in groups.rows.items()}).T
-    parts = []
+    jobs = {}
     for key, rows in tests[tests["method"] == "permutation"].groupby(KEYS[:3], sort=False):
-        found = association(rows, means, testing.permutations, derive_rng(seed, "landscape", *key))
-        columns = (*KEYS[:3], "feature", "correlation", "p_value")
-        parts.append(
-            pd.DataFrame(dict(zip(columns, (*key, features.columns, *found), strict=True)))
-        )
-    table = pd.concat(parts, ignore_index=True)
+        own = means.loc[pd.unique(rows[KEYS[3:]].to_numpy().ravel())]
+        sides = (own.index.get_indexer(rows[side]) for side in KEYS[3:])
+        seed = derive_seed(study.settings.seed, "landscape", *key)
+        jobs[key] = (*sides, rows["effect"].to_numpy(), own.to_numpy(), testing.permutations, seed)
+    results = study.compute("landscape tests", association_job, jobs.values())
+    table = pd.concat(
+        (
+            pd.DataFrame({**dict(zip(KEYS, key, strict=False)), "feature": means.columns, **found})
+            for key, found in zip(jobs, results, strict=True)
+        ),
+        ignore_index=True,
+    )
     table["p_adjusted"] = table.groupby("hypothesis")["p_value"].transform(
         lambda p: adjusted(p.to_numpy(), testing.correction)
     )

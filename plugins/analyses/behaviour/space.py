@@ -28,30 +28,6 @@ class Space:
     map: np.ndarray
     note: str
 
-    @classmethod
-    def of(cls, study: Study, sets: Sequence[Frames], perplexity: float, name: str) -> "Space":
-        """One space for all the sets, as separate maps cannot be compared."""
-        features = pd.concat([frame for frames in sets for frame in frames.values()])
-        preparation = Preparation.fit(features, "standard", name)
-        left, singular, right = np.linalg.svd(preparation.transform(features), full_matrices=False)
-        shares = singular**2 / np.square(singular).sum()
-        count = max(int(np.searchsorted(shares.cumsum(), KEPT_VARIANCE, side="right")) + 1, 2)
-        # The sign of a component is arbitrary, and differs between libraries.
-        signs = np.sign(right[np.arange(len(right)), np.abs(right).argmax(axis=1)])
-        padding = (0, max(count - len(singular), 0))
-        scores = np.pad(left * singular * signs, ((0, 0), padding))[:, :count]
-        [result] = study.compute("t-SNE", tsne_job, [(scores, 2, perplexity, study.settings.seed)])
-        shape = (len(sets), len(sets[0]), -1)
-        return cls(
-            optimizers=list(sets[0]),
-            features=features[preparation.medians.index].fillna(preparation.medians),
-            scores=scores.reshape(*shape, count),
-            shares=np.pad(shares, padding)[:count],
-            map=result["map"].astype(float).reshape(*shape, 2),
-            note=f"{preparation.note} {count} principal components keep "
-            f"{shares[:count].sum():.1%} of the variance.",
-        )
-
     @property
     def axes(self) -> dict[str, np.ndarray]:
         """The coordinates that are drawn, for the rows of `features`."""
@@ -63,11 +39,51 @@ class Space:
 
     def best_measures(self) -> pd.DataFrame:
         """For each axis, the feature that correlates with it most."""
-        features = self.features.reset_index(drop=True)
-        rows = []
+        features, rows = self.features.to_numpy() / self.features.abs().max().to_numpy(), []
+        features -= features.mean(axis=0)
+        features /= np.linalg.norm(features, axis=0)
         for axis, values in self.axes.items():
             if np.ptp(values):
-                correlations = features.corrwith(pd.Series(values))
-                best = correlations.abs().idxmax()
-                rows.append((axis, best, correlations[best]))
+                centred = values - values.mean()
+                correlations = centred @ features / np.linalg.norm(centred)
+                # Some features are repeated, and rounding must not choose among them.
+                best = np.abs(correlations).round(12).argmax()
+                rows.append((axis, self.features.columns[best], correlations[best]))
         return pd.DataFrame(rows, columns=["axis", "feature", "correlation"])
+
+
+def _unmapped(sets: Sequence[Frames], name: str) -> Space:
+    features = pd.concat([frame for frames in sets for frame in frames.values()])
+    preparation = Preparation.fit(features, "standard", name)
+    left, singular, right = np.linalg.svd(preparation.transform(features), full_matrices=False)
+    shares = singular**2 / np.square(singular).sum()
+    count = max(int(np.searchsorted(shares.cumsum(), KEPT_VARIANCE, side="right")) + 1, 2)
+    # The sign of a component is arbitrary, and differs between libraries.
+    signs = np.sign(right[np.arange(len(right)), np.abs(right).argmax(axis=1)])
+    padding = (0, max(count - len(singular), 0))
+    scores = np.pad(left * singular * signs, ((0, 0), padding))[:, :count]
+    kept = features[preparation.medians.index]
+    return Space(
+        optimizers=list(sets[0]),
+        features=kept.where(np.isfinite(kept), preparation.medians, axis="columns"),
+        scores=scores.reshape(len(sets), len(sets[0]), -1, count),
+        shares=np.pad(shares, padding)[:count],
+        map=np.empty(0),
+        note=f"{preparation.note} {count} principal components keep "
+        f"{shares[:count].sum():.1%} of the variance.",
+    )
+
+
+def spaces(
+    study: Study, sets: Sequence[Sequence[Frames]], perplexity: float, name: str
+) -> list[Space]:
+    """One space for each list of sets that are to be compared, as separate maps cannot be."""
+    made = [_unmapped(each, name) for each in sets]
+    jobs = [
+        (each.scores.reshape(len(each.features), -1), 2, perplexity, study.settings.seed)
+        for each in made
+    ]
+    return [
+        attrs.evolve(space, map=result["map"].astype(float).reshape(*space.scores.shape[:3], 2))
+        for space, result in zip(made, study.compute("t-SNE", tsne_job, jobs), strict=True)
+    ]

@@ -35,9 +35,9 @@ def distance_ratio(twins: Twins, a: str, b: str, alpha: float) -> np.ndarray:
     Features are scaled on this pair alone, so no third optimiser changes the answer. Sets with the
     same run numbers never meet, so equal start populations do not bring two optimisers closer.
     """
-    frames = [each[name] for name in (a, b) for each in twins]
-    preparation = Preparation.fit(pd.concat(frames), "standard", f"the runs of {a} and {b}")
-    a1, a2, b1, b2 = map(preparation.transform, frames)
+    features = pd.concat([each[name] for name in (a, b) for each in twins])
+    preparation = Preparation.fit(features, "standard", f"the runs of {a} and {b}")
+    a1, a2, b1, b2 = np.split(preparation.transform(features), 4)
     between = (np.linalg.norm(a1 - b2, axis=1) + np.linalg.norm(a2 - b1, axis=1)) / 2
     own = (np.linalg.norm(a1 - a2, axis=1), np.linalg.norm(b1 - b2, axis=1))
     return np.max([ratio_of_means(between, each, alpha) for each in own], axis=0)

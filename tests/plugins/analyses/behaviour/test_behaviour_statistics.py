@@ -98,8 +98,7 @@ def test_only_the_feature_behind_the_effects_is_associated(between):
     means = pd.DataFrame({"cause": np.arange(12.0), "other": rng.random(12), "flat": 1.0})
     a, b = np.triu_indices(12, 1) if between else (np.arange(12),) * 2
     effects = (b - a if between else a) + rng.normal(size=len(a))
-    rows = pd.DataFrame({"group_a": a, "group_b": b, "effect": effects})
-    correlations, p = landscape.association(rows, means, 999, rng)
+    correlations, p = landscape.association_job(a, b, effects, means.to_numpy(), 999, 0).values()
     assert correlations[0] == pytest.approx(stats.spearmanr(effects, b - a if between else a)[0])
     assert p[0] < 0.005 and p[1] > 0.05 and np.isnan(p[2])
 
