@@ -5,7 +5,6 @@ from typing import Any, ClassVar
 
 import attrs
 import numpy as np
-import pandas as pd
 
 from framework import (
     Figure,
@@ -91,7 +90,8 @@ class Selection:
         Model.named(self.estimator, self.params)
         candidates.before_runs(study)
         self._splits(study.problems, study.settings.seed)
-        if sum(len(getattr(each, "members", "1")) for each in study.optimizers.values()) == 1:
+        entered = [len(getattr(each, "members", ())) or 1 for each in study.optimizers.values()]
+        if sum(entered) == 1:
             raise UsageError("selection needs a portfolio or two optimizers to choose among")
         known = [*(study.supply.views if study.supply else ()), *study.representations]
         known = [name for name in known if name not in candidates.from_runs(study)]
@@ -171,14 +171,15 @@ class Selection:
                 *study.performance.notes,
             ],
             items=[
-                *_leading(scores, hardest),
+                *tables.leading(scores, hardest),
+                figures.gaps(scores),
                 *beside_paper(study, scores),
                 Table(
                     "baselines",
                     tables.baselines(contests),
                     "The single and the virtual best over all problems, without folds.",
                 ),
-                *_variants(results.variants(variants), hardest),
+                *tables.by_margin(results.variants(variants), hardest),
                 Table(
                     "rules",
                     found,
@@ -196,31 +197,6 @@ class Selection:
                 ),
             ],
         )
-
-
-def _leading(scores: pd.DataFrame, hardest: str) -> Iterator[Table | Figure]:
-    meaning = "selector, single_best and virtual_best are mean scores on the test problems."
-    alone = scores["split"].nunique() == 1
-    if not alone:
-        first = scores[scores["split"] == hardest].drop(columns=["split", "median_gain"])
-        yield Table("hardest", first, f"The split {hardest}; {meaning}", headline=True)
-    yield Table("scores", scores, f"Every view and split; {meaning}", headline=alone, shown=alone)
-    yield figures.gaps(scores)
-
-
-def _variants(variants: pd.DataFrame, hardest: str) -> Iterator[Table]:
-    keys = ["portfolio", "variant"]
-    grid = variants.pivot(index=keys, columns="margin", values="gap_closed")
-    grid = grid.rename(columns=lambda margin: f"margin {margin:g}").rename_axis(columns=None)
-    times = variants.groupby(keys, sort=False)[["times_chosen"]].sum()
-    yield Table(
-        "variants_by_margin",
-        times.join(grid).reset_index(),
-        f"The gap closed by every variant tried, on the split {hardest}. A selector leaves the "
-        "single best only if it predicts a gain above the margin, in units of the training gap. "
-        "times_chosen counts the folds whose inner folds preferred the variant.",
-    )
-    yield Table("variants", variants, "The same, with scores and intervals.", shown=False)
 
 
 @hookimpl

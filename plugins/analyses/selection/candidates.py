@@ -8,7 +8,7 @@ import numpy as np
 from framework import Study, UsageError, View, component, derive_rng
 
 from .probing import probing_view
-from .validation import Variant
+from .validation import SINGLE_BEST, Variant
 
 PROBE, SAMPLE, BOTH = "probe", "sample", "probe and sample"
 PROBED = ("probing run", "probing run and all views")
@@ -57,7 +57,7 @@ def variants(
     ways = [Variant(name, (name,)) for name in views]
     ways += [Variant("mean of the views' predictions", plain)] * (len(plain) > 1)
     ways += [Variant(name, (name,), charge=PROBE) for name in probes]
-    return [Variant("single best")] + [
+    return [SINGLE_BEST] + [
         attrs.evolve(way, margin=margin)
         for way in ways
         for margin in sorted({0.0, *margins}, reverse=True)

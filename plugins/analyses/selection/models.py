@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
 import numpy as np
 
-from framework import Target, UsageError, View
+from framework import Target, UsageError, View, first_line
 
 FORESTS = ("RandomForest", "ExtraTrees")
 FOREST = {"n_estimators": 50, "min_samples_leaf": 3}
@@ -20,9 +21,14 @@ LARGEST = 1e30
 """Trees work in float32, which a test value far outside the training range can overflow."""
 
 
+@functools.cache
 def _library_class(name: str) -> Any:
+    from sklearn import ensemble
     from sklearn.utils import all_estimators
 
+    # The full list imports every module of scikit-learn.
+    if name.startswith(FORESTS) and hasattr(ensemble, name):
+        return getattr(ensemble, name)
     known = dict(all_estimators(["regressor", "classifier"]))
     if name not in known:
         raise UsageError(
@@ -140,5 +146,4 @@ def predict_job(
     try:
         return {"regrets": _predict(model, X[train], regrets, X[asked], seed)}
     except ValueError as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise UsageError(f"the estimator failed on {view.name}: {cause}") from error
+        raise UsageError(f"the estimator failed on {view.name}: {first_line(error)}") from error

@@ -56,13 +56,16 @@ def _leaves(
             yield share, path if implied else [here, *path]
 
 
-def learn(frame: pd.DataFrame, wins: np.ndarray) -> list[Condition]:
+def ranked(frame: pd.DataFrame) -> np.ndarray:
+    """Ranks fit the float32 that trees work in. Values that differ by rounding alone share one."""
+    fractions, exponents = np.frexp(frame.to_numpy())
+    return pd.DataFrame(np.ldexp(fractions.round(12), exponents)).rank(method="dense").to_numpy()
+
+
+def learn(frame: pd.DataFrame, ranks: np.ndarray, wins: np.ndarray) -> list[Condition]:
     """The path to the purest leaf of a shallow tree; empty if nothing can be split."""
     from sklearn.tree import DecisionTreeRegressor
 
-    # Ranks fit the float32 that trees work in. Values that differ by rounding alone share one.
-    fractions, exponents = np.frexp(frame.to_numpy())
-    ranks = pd.DataFrame(np.ldexp(fractions.round(12), exponents)).rank(method="dense").to_numpy()
     least = max(LEAST_PROBLEMS, round(LEAST_SHARE * len(frame)))
     model = DecisionTreeRegressor(max_depth=CONDITIONS, min_samples_leaf=least, random_state=0)
     tree = model.fit(ranks, wins.astype(float)).tree_
@@ -97,11 +100,11 @@ def rules(
     frame = frame.replace([np.inf, -np.inf], np.nan)
     frame = frame.fillna(frame[fold.train].median().dropna()).dropna(axis="columns")
     training, test, rows = frame[fold.train], frame[fold.test], np.flatnonzero(fold.test)
-    found = []
+    found, ranks = [], ranked(training)
     for contest in contests:
         for column, optimizer in enumerate(contest.optimizers):
             wins = contest.winners == column
-            rule = learn(training, wins[fold.train]) if frame.shape[1] else []
+            rule = learn(training, ranks, wins[fold.train]) if frame.shape[1] else []
             row = {
                 "portfolio": contest.name,
                 "optimizer": optimizer,

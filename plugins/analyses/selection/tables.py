@@ -1,17 +1,19 @@
 """The tables of the selection analysis."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import attrs
 import numpy as np
 import pandas as pd
 
+from framework import Table
+
 from .candidates import SAMPLE, paying_for_sample
 from .gaps import Bootstrap
 from .losses import Contest
 from .splits import Fold
-from .validation import Validator, Variant
+from .validation import SINGLE_BEST, Validator, Variant
 from .wording import CHOSEN
 
 
@@ -76,7 +78,7 @@ class Results:
         for contest in self.validator.contests:
             names = np.array(contest.optimizers, dtype=object)
             for number, fold in enumerate(self.splits[self.hardest]):
-                selectors = {"single best": Variant("single best")}
+                selectors = {SINGLE_BEST.name: SINGLE_BEST}
                 selectors |= {view: Variant(view, (view,)) for view in views}
                 selectors[CHOSEN] = self.chosen[contest.name][number]
                 columns = {
@@ -105,3 +107,27 @@ def baselines(contests: Sequence[Contest]) -> pd.DataFrame:
         }
         for each in contests
     )
+
+
+def leading(scores: pd.DataFrame, hardest: str) -> Iterator[Table]:
+    meaning = "selector, single_best and virtual_best are mean scores on the test problems."
+    alone = scores["split"].nunique() == 1
+    if not alone:
+        first = scores[scores["split"] == hardest].drop(columns=["split", "median_gain"])
+        yield Table("hardest", first, f"The split {hardest}; {meaning}", headline=True)
+    yield Table("scores", scores, f"Every view and split; {meaning}", headline=alone, shown=alone)
+
+
+def by_margin(variants: pd.DataFrame, hardest: str) -> Iterator[Table]:
+    keys = ["portfolio", "variant"]
+    grid = variants.pivot(index=keys, columns="margin", values="gap_closed")
+    grid = grid.rename(columns=lambda margin: f"margin {margin:g}").rename_axis(columns=None)
+    times = variants.groupby(keys, sort=False)[["times_chosen"]].sum()
+    yield Table(
+        "variants_by_margin",
+        times.join(grid).reset_index(),
+        f"The gap closed by every variant tried, on the split {hardest}. A selector leaves the "
+        "single best only if it predicts a gain above the margin, in units of the training gap. "
+        "times_chosen counts the folds whose inner folds preferred the variant.",
+    )
+    yield Table("variants", variants, "The same, with scores and intervals.", shown=False)

@@ -26,6 +26,9 @@ class Variant:
     charge: str | None = None
 
 
+SINGLE_BEST = Variant("single best")
+
+
 @attrs.frozen(eq=False)
 class Validator:
     """`rows` gives the place in the views of each problem that the contests and folds cover.
@@ -40,6 +43,7 @@ class Validator:
     views: Mapping[str, View]
     charges: Mapping[str, str]
     _predicted: dict[tuple[str, Fold], np.ndarray] = attrs.field(factory=dict, init=False)
+    _single_best: dict[tuple[Contest, Fold], int] = attrs.field(factory=dict, init=False)
 
     def _regrets(self, train: np.ndarray, charge: str | None) -> list[np.ndarray]:
         """What each optimiser loses to each problem's best, in units of the single best's mean.
@@ -73,7 +77,9 @@ class Validator:
 
     def choices(self, contest: Contest, variant: Variant, fold: Fold) -> np.ndarray:
         """The optimiser that the variant picks for each test problem."""
-        single = contest.single_best(fold.train)
+        if (contest, fold) not in self._single_best:
+            self._single_best[contest, fold] = contest.single_best(fold.train)
+        single = self._single_best[contest, fold]
         if not variant.views:
             return np.full(fold.test.sum(), single)
         before = itertools.takewhile(lambda each: each is not contest, self.contests)
@@ -95,7 +101,7 @@ class Validator:
         return Trials(
             rows=rows,
             fold=np.repeat(np.arange(len(folds)), [fold.test.sum() for fold in folds]),
-            single=self.losses(contest, Variant("single best"), folds),
+            single=self.losses(contest, SINGLE_BEST, folds),
             virtual=contest.losses[rows].min(axis=1),
         )
 

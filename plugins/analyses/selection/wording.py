@@ -7,6 +7,7 @@ import pandas as pd
 
 from framework import counted, some
 
+from .candidates import PROBE, SAMPLE
 from .gaps import LEAST_CASES, Bootstrap
 from .losses import NORMALISED, Contest
 from .models import FOREST, MOST_DRAWN, Model
@@ -108,15 +109,15 @@ def method_notes(
 
 
 def charge_notes(charges: Mapping[str, int]) -> Iterator[str]:
-    if "sample" in charges:
+    if SAMPLE in charges:
         yield (
-            f"gap_closed takes the sample (up to {charges['sample']:,} evaluations) as free. "
+            f"gap_closed takes the sample (up to {charges[SAMPLE]:,} evaluations) as free. "
             "after_sample takes it out of the chosen optimiser's budget, while the single best "
             "keeps all of its own."
         )
-    if "probe" in charges:
+    if PROBE in charges:
         yield (
             "The probe is one short run of a swarm, with seeds of its own. Its "
-            f"{charges['probe']:,} evaluations always come out of the chosen optimiser's budget, "
+            f"{charges[PROBE]:,} evaluations always come out of the chosen optimiser's budget, "
             "unless that is the same swarm, which can carry on."
         )

@@ -13,7 +13,7 @@ from framework.plugins.analyses.selection.gaps import Bootstrap
 from framework.plugins.analyses.selection.losses import gather, normalised_losses
 from framework.plugins.analyses.selection.models import Model, predict_job
 from framework.plugins.analyses.selection.probing import Progress, probing_view, same_as_probe
-from framework.plugins.analyses.selection.rules import learn, rules
+from framework.plugins.analyses.selection.rules import learn, ranked, rules
 from framework.plugins.analyses.selection.splits import folds
 from framework.runs import Performance, Trajectories
 
@@ -159,7 +159,7 @@ def test_a_rule_finds_a_corner_in_features_of_any_size():
     values = np.random.default_rng(0).random((400, 3))
     wins = (values[:, 0] > 0.5) & (values[:, 2] <= 0.3)
     frame = pd.DataFrame(values * [1e200, 1, 1e-30], columns=list("xyz"))
-    rule = learn(frame, wins)
+    rule = learn(frame, ranked(frame), wins)
     assert sorted((each.feature, each.above) for each in rule) == [("x", True), ("z", False)]
     assert (rule[0].met(frame) & rule[1].met(frame) == wins).mean() > 0.99
 
