@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import attrs
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 
 from framework import Problem, Study
 
+from ..selection.splits import Fold
 from . import designs, model, traits
 from .designs import Site
 from .likeness import Likeness
@@ -34,7 +36,7 @@ class Comparison:
     gains: pd.DataFrame
 
 
-@attrs.frozen(kw_only=True, eq=False)
+@attrs.frozen(kw_only=True, eq=False, slots=False)
 class Advice:
     """`overall` and `comparison.regrets` are (optimizers, budgets): decades behind the best.
 
@@ -58,7 +60,7 @@ class Advice:
     def gain(self) -> pd.Series | None:
         return self.comparison and self.comparison.gains.iloc[self.column]
 
-    @property
+    @cached_property
     def reason(self) -> str:
         """Why the single best is named; empty if the advice is the model's."""
         if self.doubt or (gain := self.gain) is None:
@@ -93,13 +95,14 @@ def _placed(frame: pd.DataFrame, size: int) -> Iterator[pd.DataFrame]:
 def _compare(
     study: Study, site: Site, reference: Reference, regrets: np.ndarray
 ) -> Iterator[tuple[str, Comparison | None]]:
-    size, seed = len(reference.problems), study.settings.seed
+    size = len(reference.problems)
     samples = designs.with_reference(site)
     views, own = designs.views(study, samples), samples.Y[size:]
     features = pd.concat([view.frame.add_prefix(f"{view.name}.") for view in views], axis=1)
     likeness = Likeness.of(views, reference.problems)
-    gains = model.gains(reference.problems, features.iloc[:size], regrets, seed)
-    expected = model.predicted(features.iloc[:size], regrets, features.iloc[size:], seed)
+    gains = model.gains(study, reference.problems, features.iloc[:size], regrets)
+    known = np.arange(len(features)) < size
+    [expected] = model.predicted(study, features, regrets, [Fold(known, ~known)])
     doubts = {
         "constant": own.min(axis=1) == own.max(axis=1),
         "undefined": likeness.missing > MOST_MISSING,

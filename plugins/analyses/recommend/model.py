@@ -5,27 +5,41 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from framework import Preparation, Problem, derive_seed
+from framework import Problem, Study, View, derive_seed
 
 from ..selection.gaps import Bootstrap
-from ..selection.splits import folds
+from ..selection.models import LARGEST
+from ..selection.splits import Fold, folds
 
 DEALS = 5
 ALPHA = 0.05
 FOREST = {"n_estimators": 50, "min_samples_leaf": 5, "max_features": 1 / 3}
-LARGEST = 1e30
-"""Trees work in float32."""
 
 
-def predicted(known: pd.DataFrame, regrets: np.ndarray, new: pd.DataFrame, seed: int) -> np.ndarray:
-    """The `new` problems' regrets; those of the `known` are (problems, optimizers, budgets) too."""
+def forest_job(
+    view: View, known: np.ndarray, regrets: np.ndarray, new: np.ndarray, seed: int
+) -> dict[str, np.ndarray]:
+    """The regrets of the view's rows `new`, from those of its rows `known`.
+
+    Both are (problems, optimizers, budgets).
+    """
     from sklearn.ensemble import ExtraTreesRegressor
 
-    preparation = Preparation.fit(known, "standard")
+    X = view.fitted_on(known).clip(-LARGEST, LARGEST)
     forest = ExtraTreesRegressor(**FOREST, random_state=derive_seed(seed, "forest") % 2**32)
-    forest.fit(preparation.transform(known), regrets.reshape(len(known), -1))
-    found = forest.predict(preparation.transform(new).clip(-LARGEST, LARGEST))
-    return found.reshape(len(new), *regrets.shape[1:])
+    found = forest.fit(X[known], regrets.reshape(len(known), -1)).predict(X[new])
+    return {"regrets": found.reshape(len(new), *regrets.shape[1:])}
+
+
+def predicted(
+    study: Study, features: pd.DataFrame, regrets: np.ndarray, divisions: Sequence[Fold]
+) -> list[np.ndarray]:
+    """The expected regrets of each division's test rows of `features`."""
+    view, jobs = View("the features", features, "standard"), []
+    for fold in divisions:
+        known, new = np.flatnonzero(fold.train), np.flatnonzero(fold.test)
+        jobs.append((view, known, regrets[known], new, study.settings.seed))
+    return [each["regrets"] for each in study.compute("forests", forest_job, jobs)]
 
 
 def _losses(regrets: np.ndarray, expected: np.ndarray) -> np.ndarray:
@@ -35,17 +49,18 @@ def _losses(regrets: np.ndarray, expected: np.ndarray) -> np.ndarray:
 
 
 def gains(
-    problems: Sequence[Problem], features: pd.DataFrame, regrets: np.ndarray, seed: int
+    study: Study, problems: Sequence[Problem], features: pd.DataFrame, regrets: np.ndarray
 ) -> pd.DataFrame:
     """For each budget, the decades that the model's choice gains on functions it has not seen.
 
     `gain` is over the single best of the training problems, `over_named` over that of all the
     problems, which has hindsight, and `over_any` over an optimiser drawn at random.
     """
-    tested, results = [], []
-    for fold in folds("unseen", problems, seed, DEALS):
+    seed, tested, results = study.settings.seed, [], []
+    unseen = folds("unseen", problems, seed, DEALS)
+    for fold, expected in zip(unseen, predicted(study, features, regrets, unseen), strict=True):
         train, test = regrets[fold.train], regrets[fold.test]
-        losses = _losses(test, predicted(features[fold.train], train, features[fold.test], seed))
+        losses = _losses(test, expected)
         single, named = (_losses(test, each.mean(axis=0)) for each in (train, regrets))
         tested.append(np.flatnonzero(fold.test))
         results.append(np.stack([single, named, test.mean(axis=1)], axis=2) - losses[..., None])

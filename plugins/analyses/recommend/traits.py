@@ -9,6 +9,7 @@ SPARE_POINTS = 5
 """Beyond its terms, for a quadratic's fit to mean something."""
 ROUNDING = 1e-9
 SHUFFLES = 4999
+SHUFFLES_AT_ONCE = 50
 NOISE_LEVEL = 0.001
 MOST_NEIGHBOURS = 10
 
@@ -76,17 +77,17 @@ def is_noise(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
 
     count, dim = X.shape
     neighbours = KDTree(X).query(X, min(2 * dim, count // 3, MOST_NEIGHBOURS) + 1)[1][:, 1:]
-    shuffled = derive_rng(0, "shuffles").permuted(np.tile(np.arange(count), (SHUFFLES, 1)), axis=1)
-    ranks = _centred(np.vstack([shuffled, rankdata(Y, axis=1)]))
-    statistics = np.column_stack(
-        [
-            sum((ranks * ranks[:, column]).sum(axis=1) for column in neighbours.T),
-            *(
-                np.square(ranks @ orth(terms - terms.mean(axis=0))).sum(axis=1)
-                for terms in (X, np.hstack([X, X**2]))
-            ),
-        ]
-    )
+    trends = [orth(terms - terms.mean(axis=0)) for terms in (X, np.hstack([X, X**2]))]
+
+    def measured(ranks: np.ndarray) -> np.ndarray:
+        ranks = _centred(ranks)
+        likeness = sum((ranks * ranks[:, column]).sum(axis=1) for column in neighbours.T)
+        return np.column_stack([likeness, *(np.square(ranks @ t).sum(axis=1) for t in trends)])
+
+    rng = derive_rng(0, "shuffles")
+    sizes = np.diff([*range(0, SHUFFLES, SHUFFLES_AT_ONCE), SHUFFLES])
+    shuffled = (rng.permuted(np.tile(np.arange(count), (size, 1)), axis=1) for size in sizes)
+    statistics = np.vstack([*map(measured, shuffled), measured(rankdata(Y, axis=1))])
     null = statistics[:SHUFFLES]
     largest = ((statistics - null.mean(axis=0)) / (null.std(axis=0) + ROUNDING)).max(axis=1)
     return largest[SHUFFLES:] <= np.quantile(largest[:SHUFFLES], 1 - NOISE_LEVEL)

@@ -120,9 +120,15 @@ def contest(monkeypatch):
     return problems, functions, second, np.column_stack([second, ~second])[..., None] * 1.0
 
 
+def gain_of(problems, features, regrets):
+    study = Study(suite=None, settings=Settings(workers=1))
+    [gain] = model.gains(study, problems, features, regrets).to_dict("records")
+    return gain
+
+
 def test_a_planted_winner_gains_the_whole_gap(contest):
     problems, _, second, regrets = contest
-    [gain] = model.gains(problems, pd.DataFrame({"a": second}), regrets, 0).to_dict("records")
+    gain = gain_of(problems, pd.DataFrame({"a": second}), regrets)
     assert [gain["gain"], gain["over_named"], gain["over_any"]] == pytest.approx(
         [1 / 3, 1 / 3, 0.5]
     )
@@ -131,7 +137,7 @@ def test_a_planted_winner_gains_the_whole_gap(contest):
 
 def test_features_that_only_name_the_function_gain_nothing(contest):
     problems, functions, _, regrets = contest
-    gain = model.gains(problems, pd.get_dummies(functions).add_prefix("f"), regrets, 0).iloc[0]
+    gain = gain_of(problems, pd.get_dummies(functions).add_prefix("f"), regrets)
     assert gain["gain"] <= 0
 
 
