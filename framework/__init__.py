@@ -9,7 +9,7 @@ if not (Path(__file__).parent / "conf").is_dir():
 from .api import FeatureWarning, features, run
 from .cells import read_text, table_files
 from .contracts import Analysis, Clusterer, Representation, Source, Suite
-from .converters import column_names, expanded, optional_tuple
+from .converters import absolute_target, column_names, expanded, optional_tuple
 from .data import Features, Partition, Problem, Samples
 from .design import Design
 from .devices import resolve_device
@@ -65,6 +65,7 @@ __all__ = [
     "UsageError",
     "View",
     "Widget",
+    "absolute_target",
     "column_names",
     "component",
     "counted",

@@ -5,6 +5,12 @@ from pathlib import Path
 from typing import Any
 
 
+def absolute_target(target: Any) -> Any:
+    """For `file.py:name`: workers, and a repeat from another folder, must find the file."""
+    file, _, name = target.rpartition(":") if isinstance(target, str) else ("", "", "")
+    return f"{expanded(file).absolute()}:{name}" if file.endswith(".py") else target
+
+
 def column_names(value: Any) -> tuple[str, ...]:
     """For an option that names no column, one, or a list of them."""
     if value is None:

@@ -5,6 +5,8 @@ import hashlib
 import importlib
 import importlib.machinery
 import importlib.util
+import inspect
+import os
 import sys
 import types
 from pathlib import Path
@@ -14,7 +16,7 @@ import attrs
 
 from .errors import UsageError
 from .sources import is_installed, source_trees
-from .wording import first_line
+from .wording import first_line, some
 
 
 def _locate(module: str) -> Path | None:
@@ -77,16 +79,41 @@ class Target:
 
     def load(self) -> Any:
         """The named object. Its module runs once in each process, and again after an edit."""
-        module = _import(attrs.evolve(self, name=""))
+        whole = attrs.evolve(self, name="")
+        if whole not in _LOADED:
+            for other in [each for each in _LOADED if _gives_way(each, whole)]:
+                del _LOADED[other]
+            _LOADED[whole] = _import(whole)
+        module = _LOADED[whole]
+        sys.modules.setdefault(module.__name__, module)
         try:
             return functools.reduce(getattr, self.name.split("."), module)
         except AttributeError as error:
-            raise UsageError(f"{self.file} defines no {self.name!r}") from error
+            functions = [name for name, _ in inspect.getmembers(module, inspect.isfunction)]
+            instead = f"; it has {some(functions, 8)}" if functions else ""
+            raise UsageError(f"{self.file} defines no {self.name!r}{instead}") from error
 
 
-@functools.lru_cache(maxsize=1)
+_LOADED: dict[Target, types.ModuleType] = {}
+
+
+def _is_unchanged(target: Target) -> bool:
+    try:
+        return _contents(Path(target.file), Path(target.root), target.module)[1] == target.digest
+    except (OSError, UsageError):
+        return False
+
+
+def _gives_way(old: Target, new: Target) -> bool:
+    """Whether an import inside a function of `old` could find other code once `new` is loaded."""
+    ours, theirs = ({os.path.relpath(f, each.root) for f in each.own_files} for each in (old, new))
+    if old.root != new.root and ours & theirs:
+        return True
+    return bool({*old.own_files} & {*new.own_files}) and not _is_unchanged(old)
+
+
 def _import(target: Target) -> types.ModuleType:
-    if _contents(Path(target.file), Path(target.root), target.module)[1] != target.digest:
+    if not _is_unchanged(target):
         raise UsageError(f"{target.file} was changed during the run; start it again")
     # What was imported before may be older than the files that the digest covers.
     names = {Path(file).stem for file in target.own_files if Path(file).parent == Path(target.root)}

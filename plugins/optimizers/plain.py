@@ -1,9 +1,6 @@
 """A user's own function that owns its loop."""
 
-import functools
-import importlib.util
 import inspect
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,7 +8,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from framework import UsageError, fingerprint, first_line, some
+from framework import Target, UsageError, absolute_target
 from framework.runs import Run
 
 from .options import RunOptions
@@ -28,24 +25,6 @@ OFFERED: dict[str, Callable[[Run], Any]] = {
     "seed": lambda run: run.seed,
     "rng": lambda run: np.random.default_rng(run.seed),
 }
-
-
-@functools.cache
-def _load(file: Path, name: str, contents: str) -> Callable[..., Any]:
-    """Like a script, the file may import its neighbours."""
-    spec = importlib.util.spec_from_file_location(f"optimizer_{contents}", file)
-    assert spec is not None and spec.loader is not None
-    if str(file.parent) not in sys.path:
-        sys.path.append(str(file.parent))
-    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
-    try:
-        spec.loader.exec_module(module)
-    except (Exception, SystemExit) as error:
-        raise UsageError(f"{file} could not be imported ({first_line(error)})") from error
-    if not inspect.isfunction(function := getattr(module, name, None)):
-        defined = [name for name, _ in inspect.getmembers(module, inspect.isfunction)]
-        raise UsageError(f"{file} has no function {name!r}; it has: {some(defined, 8) or 'none'}")
-    return function
 
 
 def _offered_to(function: Callable[..., Any], options: dict[str, Any]) -> tuple[str, ...]:
@@ -65,48 +44,35 @@ def _offered_to(function: Callable[..., Any], options: dict[str, Any]) -> tuple[
 
 @attrs.frozen(kw_only=True)
 class Loaded:
-    """`contents` and `code` key the cache by the file and by the neighbours that it imports."""
+    """`file` is here for the manifest, which lists the files that a run read."""
 
     file: Path
-    name: str
-    contents: str
-    code: str
+    target: Target
     wanted: tuple[str, ...]
     options: dict[str, Any]
+
+    @property
+    def cache_key(self) -> tuple[object, ...]:
+        return self.target.digest, self.target.name, self.options
 
     def solve(self, run: Run) -> None:
         def objective(x: Any) -> float | np.ndarray:
             return run.evaluate(x) if np.ndim(x) == 2 else run(x)
 
         arguments = {name: OFFERED[name](run) for name in self.wanted}
-        _load(self.file, self.name, self.contents)(objective, **arguments, **self.options)
-
-
-def _absolute(target: str) -> str:
-    """So that workers, and a repeat of the run from another folder, find the file."""
-    file, _, name = target.rpartition(":")
-    if not file.endswith(".py") or not name:
-        raise UsageError(f"target must read file.py:function, not {target!r}")
-    return f"{Path(file).expanduser().absolute()}:{name}"
+        self.target.load()(objective, **arguments, **self.options)
 
 
 @attrs.frozen(kw_only=True)
 class Python(RunOptions):
     """A plain function that owns its loop: `target=file.py:name`, with its own `options`."""
 
-    target: str = attrs.field(converter=_absolute)
+    target: str = attrs.field(converter=absolute_target)
     options: dict[str, Any] = attrs.field(default={}, converter=dict, hash=False)
 
     def bind(self) -> Loaded:
-        location, _, name = self.target.rpartition(":")
-        file = Path(location)
-        contents = fingerprint(file)
-        function = _load(file, name, contents)
-        return Loaded(
-            file=file,
-            name=name,
-            contents=contents,
-            code=fingerprint(function),
-            wanted=_offered_to(function, self.options),
-            options=self.options,
-        )
+        target = Target.find(self.target)
+        if not inspect.isfunction(function := target.load()):
+            raise UsageError(f"{target.name} in {target.file} is not a function")
+        wanted = _offered_to(function, self.options)
+        return Loaded(file=Path(target.file), target=target, wanted=wanted, options=self.options)

@@ -66,7 +66,8 @@ def test_editing_the_file_gives_new_results(tmp_path):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ("def g(objective): pass", "no function 'f'; it has: g"),
+        ("def g(objective): pass", "defines no 'f'; it has g"),
+        ("f = 3", "not a function"),
         ("import absent_package", "could not be imported .ModuleNotFoundError"),
         ("def f(objective, lb): pass", "missing a required argument: 'lb'.* lower, upper"),
         ("def f(objective): 1 / 0", "mine cannot run: it raised ZeroDivisionError"),
@@ -78,10 +79,40 @@ def test_a_function_that_cannot_run_is_refused_beforehand(tmp_path, source, mess
         study_of(written(tmp_path, source)).require("performance")
 
 
-@pytest.mark.parametrize(("target", "message"), [("f", "file.py:function"), ("no.py:f", "no such")])
+@pytest.mark.parametrize(("target", "message"), [("f", "file.py:name"), ("no.py:f", "there is no")])
 def test_a_bad_target_is_refused(target, message):
     with pytest.raises(UsageError, match=message):
         study_of(target).require("performance")
+
+
+def own_objective(target):
+    return component("suites", "python", target=target, lower=0, upper=1, dim=2)
+
+
+def test_an_optimiser_and_an_objective_are_each_loaded_once(tmp_path, capsys):
+    (tmp_path / "common.py").write_text("LEVEL = 7\n")
+    (tmp_path / "wing.py").write_text("import common\nprint('wing')\nf = lambda x: common.LEVEL")
+    target = written(tmp_path, "import common\nprint('mine')\ndef f(g, start): g(start)")
+    for seed in (0, 1):
+        study = study_of(target).derive(suite=own_objective(f"{tmp_path}/wing.py:f"), seed=seed)
+        assert (study.performance.best == 7).all()
+    assert sorted(capsys.readouterr().out.split()) == ["mine", "wing"]
+
+
+def test_an_optimiser_and_an_objective_keep_their_own_neighbours(tmp_path):
+    for name, text in (("a", "POINT = [5, 5]"), ("b", "LEVEL = 7")):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "common.py").write_text(text)
+    target = written(tmp_path / "a", "import common\ndef f(g): g(common.POINT)")
+    objective = written(tmp_path / "b", "import common\ndef f(x): return common.LEVEL + x.sum()")
+    assert (study_of(target).derive(suite=own_objective(objective)).performance.best == 9).all()
+
+
+def test_an_optimiser_can_be_named_by_its_module(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    written(tmp_path, "def f(g): g([1, 0])")
+    expected = SUITE.evaluate(SUITE.problems(), np.array([[1.0, 0]]))
+    assert (study_of("mine:f").performance.best == expected).all()
 
 
 def test_the_ask_and_tell_example_beats_random_search(capsys):
