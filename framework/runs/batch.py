@@ -41,6 +41,8 @@ class Batch:
     ) -> None:
         self.suite, self.problems = suite, problems
         self.lower, self.upper = np.array([problems[0].lower, problems[0].upper], dtype=np.float64)
+        # numpy is quicker where it need not broadcast, and most optimisers ask point by point.
+        self._box = self.lower[None, None], self.upper[None, None]
         self.start = np.repeat(starts, members, axis=0)
         self.seeds = np.repeat(seeds, members)
         self.member = np.tile(np.arange(members), len(problems))
@@ -59,24 +61,24 @@ class Batch:
         Past the budget it evaluates the points that still fit, and does not return.
         """
         points = np.asarray(X, dtype=np.float64)
-        if points.ndim != 3 or points.shape[::2] != self.X.shape[::2]:
+        if points.ndim != 3 or points.shape[::2] != (len(self.y), self.dim):
             raise ValueError(
                 f"expected rows of {self.dim} coordinates for each run, not shape {points.shape}"
             )
-        if points.shape[1] > self.remaining:
+        if (count := points.shape[1]) > self.remaining:
             self.cut_off = True
             if self.remaining:
                 self.evaluate(points[:, : self.remaining])
             raise Stop
-        inside = np.fmin(np.fmax(points, self.lower), self.upper)
-        if np.count_nonzero(moved := inside != points):
-            self.left_box |= moved.any(axis=(1, 2))
+        inside = np.fmin(np.fmax(points, self._box[0]), self._box[1])
+        if inside.tobytes() != points.tobytes():
+            self.left_box |= (inside != points).any(axis=(1, 2))
         used = self.budget - self.remaining
-        slots = slice(used, used + points.shape[1])
-        self.X[:, slots] = inside
-        self.y[:, slots] = values = self._values(inside)
-        self.remaining -= points.shape[1]
-        values[~np.isfinite(values)] = FAILED
+        self.X[:, used : used + count] = inside
+        self.y[:, used : used + count] = values = self._values(inside)
+        self.remaining -= count
+        if np.count_nonzero(finite := np.isfinite(values)) < values.size:
+            values[~finite] = FAILED
         return values
 
     def _values(self, points: np.ndarray) -> np.ndarray:

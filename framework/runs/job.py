@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..errors import UsageError
 from ..seeds import derive_rng, derive_seed
 from .batch import Batch, Run, Stop
 
@@ -48,7 +49,8 @@ def drive(optimizer: Any, batch: Batch) -> None:
             raise RunError(f"it raised {_line(error)} (on {batch.problems[0].id})") from error
     if batch.failure:
         problem, cause = batch.failure
-        raise RunError(f"problem {problem.id} raised {_line(cause)}") from cause
+        said = f": {cause}" if isinstance(cause, UsageError) else f" raised {_line(cause)}"
+        raise RunError(f"problem {problem.id}{said}") from cause
     if batch.remaining == batch.budget:
         raise RunError(f"it returned without evaluating {batch.problems[0].id}")
 

@@ -185,6 +185,12 @@ def test_optimisers_run_on_the_current_source(tmp_path, run, target):
     assert best[1] - best[0] == pytest.approx(100)
 
 
+def test_an_objective_that_raises_in_a_run_is_quoted_once(run):
+    message = "random_search stopped: problem lambda: the target raised IndexError: index 5"
+    with pytest.raises(UsageError, match=message):
+        run("performance", "optimizers=[random_search]", suite=(lambda x: x[5], [(0, 1)]))
+
+
 SLOW = """
 import time
 
