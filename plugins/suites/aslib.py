@@ -167,7 +167,8 @@ class Aslib:
 
 def _features(path: Path, description: dict[str, Any], notes: list[str]) -> pd.DataFrame:
     frame = _arff(path).drop(columns="repetition", errors="ignore").set_index("instance_id")
-    if wanted := [name for name in frame if name in _default_features(description)]:
+    default = _default_features(description)
+    if wanted := [name for name in frame if name in default]:
         if left := frame.shape[1] - len(wanted):
             notes.append(f"{counted(left, 'feature')} outside the default steps left out.")
         frame = frame[wanted]

@@ -28,7 +28,7 @@ class Bbob:
                 id=f"f{function}_i{number}",
                 group=f"f{function}",
                 parents=(f"f{function}",),
-                optimum=bbob.instance(function, number, self.dim).best_y,
+                optimum=bbob.optimum(function, number),
                 metadata={"function": function, "instance": number},
                 **bbob.box(self.dim),
             )
@@ -37,12 +37,12 @@ class Bbob:
         ]
 
     def evaluate(self, problems: Sequence[Problem], X: np.ndarray) -> np.ndarray:
-        return np.array(
-            [
-                bbob.instance(each.metadata["function"], each.metadata["instance"], each.dim)(X)
-                for each in problems
-            ]
-        )
+        Y = np.empty((len(problems), len(X)))
+        for row, each in enumerate(problems):
+            Y[row] = bbob.instance(each.metadata["function"], each.metadata["instance"], each.dim)(
+                X
+            )
+        return Y
 
 
 @hookimpl

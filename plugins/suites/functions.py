@@ -29,7 +29,7 @@ class Instance:
     best_y: float
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        return np.array(self.function(X))
+        return np.asarray(self.function(X))
 
 
 @functools.lru_cache(maxsize=1024)
@@ -39,3 +39,8 @@ def instance(function: int, number: int, dim: int) -> Instance:
 
     problem = ioh.get_problem(function, number, dim)
     return Instance(problem, np.array(problem.optimum.x), problem.optimum.y)
+
+
+def optimum(function: int, number: int) -> float:
+    """The least value. It is the same in every dimension, and a large one is dear to build."""
+    return instance(function, number, 2).best_y

@@ -3,20 +3,24 @@
 import functools
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import attrs
 import numpy as np
 
-from framework import Problem, Register, UsageError, hookimpl, read_table
+from framework import Problem, Register, UsageError, expanded, hookimpl, read_table
 
 from . import functions as bbob
 
 Recipe = int | tuple[tuple[float, ...], tuple[float, ...], tuple[int, ...]]
 """The generator's instance number, or an optimum with 24 weights and 24 BBOB instances."""
 
+KEPT_BUILT = 64
+# Building takes cubic time, and an instance's weights and least value are those of any dimension.
+MOST_DIM_TO_LIST = 10
 
-@functools.lru_cache(maxsize=64)
+
+@functools.lru_cache(maxsize=KEPT_BUILT)
 def _generated(recipe: Recipe, dim: int) -> Any:
     import ioh
 
@@ -53,18 +57,23 @@ def _listed(path: Path, stamp: tuple[int, ...], dim: int) -> dict[str, Recipe]:
 class ManyAffine:
     """Random weighted blends of several BBOB functions (MA-BBOB), grouped by the heaviest.
 
-    `path` names a CSV table of blends to take instead of the generator's `instances`.
+    `path` names a table of blends to take instead of the generator's `instances`.
     """
+
+    # Runs in lock-step visit all their problems in each generation.
+    problems_per_job: ClassVar[int] = KEPT_BUILT
 
     dim: int = attrs.field(default=10, validator=bbob.valid_dim)
     instances: tuple[int, ...] = attrs.field(
         default=tuple(range(1, 1001)), converter=tuple, validator=bbob.valid_instances
     )
-    path: Path | None = attrs.field(default=None, converter=attrs.converters.optional(Path))
+    path: Path | None = attrs.field(default=None, converter=attrs.converters.optional(expanded))
 
     def _table(self) -> dict[str, Recipe] | None:
         if self.path is None:
             return None
+        if not self.path.is_file():
+            raise UsageError(f"no such file: {self.path}")
         status = self.path.stat()
         return _listed(self.path, (status.st_ino, status.st_mtime_ns, status.st_size), self.dim)
 
@@ -74,7 +83,8 @@ class ManyAffine:
         return [self._problem(name, recipe) for name, recipe in recipes.items()]
 
     def _problem(self, name: str, recipe: Recipe) -> Problem:
-        generated = _generated(recipe, self.dim)
+        dim = min(self.dim, MOST_DIM_TO_LIST) if isinstance(recipe, int) else self.dim
+        generated = _generated(recipe, dim)
         weights = np.array(generated.weights)
         heaviest_first = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
         parents = tuple(f"f{index + 1}" for index in heaviest_first)

@@ -1,7 +1,6 @@
 """Users' own functions, whose evaluations may be dear."""
 
 import functools
-import re
 import sys
 import uuid
 from collections.abc import Sequence
@@ -18,45 +17,27 @@ from framework import (
     Study,
     Target,
     UsageError,
-    counted,
+    absolute_target,
+    expanded,
     fingerprint,
     first_line,
     hookimpl,
     object_digest,
-    some,
     within,
 )
 
 from . import functions as bbob
 from .boxes import Box, bound
-from .journal import Journal
+from .journalling import journalled_samples
 from .objectives import Function, functions_of
-
-LANES = 64
-"""The design is dealt into about so many jobs, whatever the number of workers."""
 
 _SAME_CODE: dict[str, str] = {}
 """An object's digest after we called it, to that before: a call counter does not change it."""
 
 
-def _absolute(target: Any) -> Any:
-    """So that a repeat of the run from another folder finds the file."""
-    file, _, name = target.rpartition(":") if isinstance(target, str) else ("", "", "")
-    return f"{Path(file).expanduser().absolute()}:{name}" if file.endswith(".py") else target
-
-
 def _folder(path: str | Path) -> str:
     """Text, as a `Path` would stand for its contents."""
-    return str(Path(path).expanduser().absolute())
-
-
-def _file_name(text: str) -> str:
-    return re.sub(r"[^\w-]", "_", text)[:60]
-
-
-def _fill(suite: "Python", journal: Journal, X: np.ndarray, lane: int) -> tuple[int, list[str]]:
-    function, _ = suite.functions[journal.problem]
-    return journal.fill(function.values, X, lane, together=function.vectorized)
+    return str(expanded(path).absolute())
 
 
 @attrs.frozen(kw_only=True, slots=False, eq=False)
@@ -69,7 +50,7 @@ class Python:
 
     problems_per_job: ClassVar[int] = 1
 
-    target: Any = attrs.field(converter=_absolute)
+    target: Any = attrs.field(converter=absolute_target)
     lower: Any = attrs.field(default=None, converter=bound)
     upper: Any = attrs.field(default=None, converter=bound)
     dim: int | None = attrs.field(default=None, validator=within(1, 1000))
@@ -166,65 +147,13 @@ class Python:
                 file=sys.stderr,
             )
 
-    def _journals(self) -> dict[str, Journal]:
-        name = self._source.name if self._source else next(iter(self.functions))
-        folder = Path(self.journal, f"{_file_name(name)}-{self._identity[:12]}")
-        return {
-            name: Journal(folder / f"{number}-{_file_name(name)}.csv", name, len(box.lower))
-            for number, (name, (_, box)) in enumerate(self.functions.items(), 1)
-        }
-
     def sample(self, study: Study) -> dict[str, Samples]:
-        journals, design = self._journals(), study.settings.design
-        designs = {each.id: design.points(each.lower, each.upper) for each in study.problems}
-        points = {name: self.functions[name][1].original(X) for name, X in designs.items()}
-        jobs, wanted = [], 0
-        for name, X in points.items():
-            missing = journals[name].missing(X)
-            wanted += int(missing.sum())
-            lanes = 1 if self.functions[name][0].vectorized else max(1, LANES // len(journals))
-            for lane, rows in enumerate(np.array_split(np.arange(len(X)), lanes)):
-                if missing[rows].any():
-                    jobs.append((self, journals[name], X[rows], lane))
-        file = next(iter(journals.values())).file
-        place = file if len(journals) == 1 else file.parent
-        total = sum(map(len, points.values()))
-        print(
-            f"{counted(wanted, 'evaluation')} to make; {total - wanted:,} of the design's "
-            f"{total:,} are in the journal {place}",
-            file=sys.stderr,
-        )
+        name = self._source.name if self._source else next(iter(self.functions))
         try:
-            outcomes = study.perform("evaluations", _fill, jobs) if jobs else []
+            return journalled_samples(study, self, name, self._identity[:12])
         finally:
             if not self._source and self._code and (after := object_digest(self.target)):
                 _SAME_CODE[after] = self._code
-        study.engine.evaluations += sum(tried for tried, _ in outcomes)
-        values = {name: journals[name].collect(X) for name, X in points.items()}
-        _account(study, values, [error for _, errors in outcomes for error in errors])
-        study.notes.append(
-            f"Variables were mapped from their bounds to [-5, 5]. The journal is {place}"
-        )
-        signs = {name: (-1) ** each.maximize for name, (each, _) in self.functions.items()}
-        return {name: Samples(X, signs[name] * values[name][None]) for name, X in designs.items()}
-
-
-def _account(study: Study, values: dict[str, np.ndarray], errors: Sequence[str]) -> None:
-    failed = {name: int((~np.isfinite(y)).sum()) for name, y in values.items()}
-    total = sum(map(len, values.values()))
-    if sum(failed.values()) == total:
-        cause = f"it raised {errors[0]}" if errors else "it returned no finite value"
-        raise UsageError(f"every evaluation of {some(list(values))} failed: {cause}")
-    if concerned := [name for name, count in failed.items() if count]:
-        study.notes.append(
-            f"Left out as failed: {counted(sum(failed.values()), 'evaluation')} of {total:,}, "
-            f"of {some(concerned)}."
-        )
-    if errors:
-        study.notes.append(
-            f"{len(errors):,} of them raised an error, and the next run tries them again. The "
-            f"first was {errors[0]}"
-        )
 
 
 @hookimpl

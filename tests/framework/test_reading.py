@@ -56,6 +56,15 @@ def test_the_numbered_header_of_pandas_is_no_row(tmp_path):
     assert sheet.is_label("column1")
 
 
+def test_a_long_table_keeps_every_digit_and_its_line_numbers(tmp_path):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(20_000, 3)) * 10.0 ** rng.integers(-320, 300, (20_000, 3))
+    lines = [",".join(map(repr, row)) for row in values.tolist()]
+    sheet = read(tmp_path, "\n".join(["a,b,y", *lines[:17_000], " ,", "a,b,y", *lines[17_000:]]))
+    np.testing.assert_array_equal(sheet.matrix("aby"), values)
+    assert sheet.lines[16_999:17_001].tolist() == [17_001, 17_004]
+
+
 def test_other_formats_keep_every_digit(tmp_path):
     frame = pd.DataFrame({"id": ["007", "NA"], "v": [1 / 3, np.nan], "n": [1, 2]})
     frame.to_excel(tmp_path / "t.xlsx", index=False)

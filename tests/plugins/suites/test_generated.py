@@ -3,7 +3,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from framework import Design, component
+from framework import Design, Settings, Study, UsageError, component
+from framework.plugins.suites import many_affine
 
 RAMP = np.arange(-4.5, 5)
 
@@ -52,6 +53,33 @@ def test_many_affine_reference_value():
     suite = component("suites", "many_affine", instances=[1])
     value = suite.evaluate(suite.problems(), np.zeros((1, 10))).item()
     assert value == pytest.approx(10.206184079554225, rel=1e-12)
+
+
+def test_problems_listed_from_fewer_dimensions_are_those_of_ioh():
+    for problem in component("suites", "bbob", dim=13, instances=[1, 77]).problems():
+        assert problem.optimum == ioh.get_problem(*problem.metadata.values(), 13).optimum.y
+    for problem in component("suites", "many_affine", dim=13, instances=range(1, 31)).problems():
+        built = ioh.problem.ManyAffine(problem.metadata["instance"], 13)
+        assert set(problem.parents) == {f"f{at + 1}" for at in np.flatnonzero(built.weights)}
+        assert problem.group == f"f{np.argmax(built.weights) + 1}"
+        assert problem.optimum == pytest.approx(built.optimum.y, abs=1e-11)
+
+
+def test_runs_in_lock_step_build_each_blend_once():
+    study = Study(
+        suite=component("suites", "many_affine", dim=2, instances=range(1, 101)),
+        optimizers={"pso": component("optimizers", "pso_portfolio", population=2)},
+        settings=Settings(runs=1, generations=3, workers=1),
+    )
+    _ = study.problems
+    many_affine._generated.cache_clear()
+    _ = study.performance
+    assert many_affine._generated.cache_info().misses == 100
+
+
+def test_a_missing_table_of_blends_is_named(tmp_path):
+    with pytest.raises(UsageError, match="no such file"):
+        component("suites", "many_affine", path=tmp_path / "absent.csv").problems()
 
 
 @pytest.mark.parametrize(("name", "dim"), [("A0", 5), ("A0", 2), ("A517", 5), ("A999", 2)])

@@ -1,12 +1,7 @@
 """Benchmark logs of IOHprofiler and COCO, as performance, runs and BBOB problems."""
 
-import contextlib
 import math
 import re
-import shutil
-import tarfile
-import tempfile
-import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -26,40 +21,16 @@ from framework import (
     within,
 )
 
-from . import functions as bbob
-from . import histories
-from .bbob import Bbob
-from .log_files import Logged, read_info, read_json
+from .. import functions as bbob
+from .. import histories
+from ..bbob import Bbob
+from .data_files import Logged
+from .finding import logged_runs
 
-ARCHIVES = (".zip", ".tgz", ".tar.gz", ".tar")
 WHAT_TO_LOG = (
     "log every evaluation with its position, as ioh.logger.Analyzer does with "
     "triggers=[ioh.logger.trigger.ALWAYS] and store_positions=True, or use suite=runs"
 )
-
-
-@contextlib.contextmanager
-def _unpacked(path: Path) -> Iterator[Path]:
-    if not (path.is_file() and path.name.endswith(ARCHIVES)):
-        yield path
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        try:
-            shutil.unpack_archive(path, folder, filter=None if path.suffix == ".zip" else "data")
-            yield Path(folder)
-        except (shutil.ReadError, tarfile.TarError, zipfile.BadZipFile, EOFError) as error:
-            raise UsageError(f"{path} cannot be unpacked: {error}") from error
-        except UsageError as error:
-            raise UsageError(str(error).replace(folder, str(path))) from error
-
-
-def _is_index(file: Path) -> bool:
-    ending = file.suffix.lower()
-    if ending not in (".json", ".info") or file.name.startswith(".") or not file.is_file():
-        return False
-    with file.open("rb") as opened:
-        named = re.match(r"IOHprofiler_|bbobexp", file.name)
-        return bool(named or re.search(rb'"function_id"|funcId|biobj', opened.read(2000)))
 
 
 def _is_bbob(run: Logged) -> bool:
@@ -73,9 +44,7 @@ def _is_bbob(run: Logged) -> bool:
         return run.name == ioh.ProblemClass.BBOB.problems[number]
     if run.suite.lower() != "bbob":
         return False
-    return run.optimum is None or math.isclose(
-        run.optimum, bbob.instance(number, run.instance, run.dim).best_y
-    )
+    return run.optimum is None or math.isclose(run.optimum, bbob.optimum(number, run.instance))
 
 
 def _problem(run: Logged, maximize: bool) -> Problem:
@@ -112,19 +81,6 @@ class Logs:
     path: Path = attrs.field(converter=expanded)
     population: int | None = attrs.field(default=None, validator=within(1))
     maximize: bool | None = None
-
-    def _logged(self) -> tuple[list[Logged], list[Path]]:
-        if not self.path.exists():
-            raise UsageError(f"no such file or folder: {self.path}")
-        runs: list[Logged] = []
-        with _unpacked(self.path) as root:
-            for file in filter(_is_index, sorted(root.rglob("*")) if root.is_dir() else [root]):
-                is_json = file.suffix.lower() == ".json"
-                runs += read_json(file, bool(self.population)) if is_json else read_info(file)
-        if not runs:
-            raise UsageError(f"{self.path} holds no log of IOHprofiler (.json, .info) or COCO")
-        files = dict.fromkeys(file for run in runs for file in run.files)
-        return runs, list(files) if root == self.path else [self.path]
 
     def _directions(self, runs: Sequence[Logged]) -> dict[tuple[str, ...], bool]:
         """Whether each function is maximised. A run that never improved does not tell."""
@@ -174,7 +130,7 @@ class Logs:
         )
 
     def supply(self, settings: Settings) -> Supply:
-        runs, files = self._logged()
+        runs, files = logged_runs(self.path, positions=bool(self.population))
         runs.sort(key=lambda run: (run.dim, run.function.zfill(9), run.instance))
         directions = self._directions(runs)
         by_id: dict[str, Problem] = {}
