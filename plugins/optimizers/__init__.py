@@ -2,7 +2,8 @@
 
 from framework import Register, hookimpl
 
-from .pagmo import Cmaes, Gwo, Pso, Pygmo, Sga
+from .pagmo import Pygmo
+from .pagmo_named import Cmaes, Gwo, Pso, Sga
 from .plain import Python
 from .portfolios import DePortfolio, PsoPortfolio
 from .random_search import RandomSearch
