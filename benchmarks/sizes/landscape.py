@@ -17,16 +17,14 @@ def tables(problems: int, folder: Path, views: int, width: int) -> str:
     groups = rng.integers(24, size=problems)
     hidden = rng.normal(size=(24, 8))[groups] + 0.6 * rng.normal(size=(problems, 8))
 
-    def write(name: str, columns: int) -> None:
+    def write(name: str, columns: int, **labels: list[str]) -> None:
         values = np.tanh(hidden @ rng.normal(size=(8, columns)) / 4)
         frame = pd.DataFrame(rng.normal(values, 0.05)).add_prefix("column")
-        frame.assign(group=[f"g{group}" for group in groups]).to_csv(
-            folder / "tables" / f"{name}.csv", index_label="problem"
-        )
+        frame.assign(**labels).to_csv(folder / "tables" / f"{name}.csv", index_label="problem")
 
     (folder / "tables").mkdir()
     for view in range(views):
-        write(f"view{view}", width)
+        write(f"view{view}", width, group=[f"g{group}" for group in groups])
     write("results", 5)
     results = f"suite.performance={folder}/tables/results.csv suite.maximize=false"
     return f"+experiment=clustering k.max=100 suite=table suite.path={folder}/tables {results}"
