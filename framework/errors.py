@@ -11,6 +11,10 @@ Validator = Callable[[Any, "attrs.Attribute[Any]", Any], None]
 class UsageError(ValueError):
     """Bad input. The command line prints the message as one line, without a traceback."""
 
+    def joined(self, other: "UsageError") -> "UsageError":
+        """What to raise when both apply: the first, unless a subclass can word both in one line."""
+        return self
+
 
 def _each(value: Any) -> tuple[Any, ...]:
     """The values of a single, listed or unset option."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import functools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
@@ -96,6 +97,7 @@ def check(study: Study) -> None:
     plain += study.supply.views if study.supply else ()
     if not plain:
         raise UsageError("this needs a representation, such as 'representations=[ela]'")
+    refusals = []
     for name, representation in study.representations.items():
         need = needs(representation)
         if need != "views" and study.supply and (lack := study.supply.lacks(need)):
@@ -112,8 +114,13 @@ def check(study: Study) -> None:
                     raise _unknown_view(name, wanted, plain)
         elif need != "problems":
             sampled = _sampled(study, representation)
-            for X in _designs(sampled):
-                _reader(sampled, representation, X)
+            try:
+                for X in _designs(sampled):
+                    _reader(sampled, representation, X)
+            except UsageError as error:
+                refusals.append(error)
+    if refusals:
+        raise functools.reduce(lambda first, other: first.joined(other), refusals)
 
 
 def _portions(reader: Any, samples: Samples) -> Iterator[np.ndarray]:

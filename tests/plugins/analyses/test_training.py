@@ -26,6 +26,12 @@ def test_the_command_in_the_refusal_makes_weights_that_the_run_then_finds(name, 
     assert "trained for only 3 of" in (tmp_path / "found" / "report.html").read_text()
 
 
+def test_one_command_trains_all_that_a_run_lacks(tmp_path):
+    wanted = ("suite=bbob", "suite.dim=5", "representations=[doe2vec,deepela,transoptas]")
+    with pytest.raises(UsageError, match=r"'representations=\[doe2vec,transoptas\]' suite.dim=5"):
+        framework.run("+experiment=features", *wanted, f"out={tmp_path}")
+
+
 @pytest.mark.slow
 def test_a_trial_says_that_the_shipped_weights_stay_the_default(tmp_path):
     trial = framework.run(
