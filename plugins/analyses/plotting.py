@@ -50,6 +50,8 @@ def colours(count: int) -> list[str]:
 
 def k_line(axis: Any, rows: Any, column: str, colour: str) -> Any:
     """A column of a table, drawn against its column k."""
+    # A logarithmic axis needs its range even if the whole column is undefined.
+    axis.update_datalim([(k, 0) for k in rows["k"]], updatey=False)
     return axis.plot(rows["k"], rows[column], ".-", linewidth=1, markersize=2.5, color=colour)[0]
 
 

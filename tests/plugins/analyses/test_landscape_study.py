@@ -8,6 +8,7 @@ import pytest
 from sklearn import metrics
 
 import framework
+from framework.plugins.analyses import alignment_figures
 from framework.plugins.analyses.interactive_map import Colouring, interactive_map
 from framework.plugins.analyses.paper import is_papers_study
 
@@ -153,3 +154,21 @@ def test_equal_views_have_no_leader(tmp_path):
         *("workers=1", f"out={tmp_path}"),
     )
     assert any("no one view follows the groups best" in finding for finding in result.findings)
+
+
+def test_a_portfolio_with_one_winner_gets_an_empty_panel():
+    matched = pd.DataFrame({"portfolio": "de", "view": "ela", "k": [5, 9], "ami": np.nan})
+    figure = alignment_figures.matched_k(matched).figure
+    figure.draw_without_rendering()
+    low, high = figure.axes[0].get_xlim()
+    assert 4 < low <= 5 and 9 <= high < 10
+
+
+def test_the_figures_are_drawn_when_no_partition_is_eligible(tmp_path):
+    result = framework.run(
+        *("+experiment=clustering", "suite=bbob", "suite.dim=2", "suite.functions=[1,3,21]"),
+        *("+representations@representations.twin=ela", "clusterers=[agglomerative]"),
+        *("analyses=[clustering,agreement]", "max_share=0.01", "workers=1", f"out={tmp_path}"),
+    )
+    assert any("every partition, the winner too" in finding for finding in result.findings)
+    assert (tmp_path / "agreement" / "matched_k.png").exists()
