@@ -33,6 +33,12 @@ _POOLED = threading.Event()
 """Set in our own workers, where joblib has limited the threads from the start."""
 
 
+@functools.lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> threadpoolctl.ThreadpoolController:
+    """Finding them takes longer than a small job, and only an import brings new ones."""
+    return threadpoolctl.ThreadpoolController()
+
+
 @contextlib.contextmanager
 def single_thread() -> Iterator[None]:
     """Hold numeric libraries to one thread, so that rounding does not depend on `workers`."""
@@ -43,7 +49,7 @@ def single_thread() -> Iterator[None]:
         if torch := sys.modules.get("torch"):
             restore.callback(torch.set_num_threads, torch.get_num_threads())
             torch.set_num_threads(1)
-        restore.enter_context(threadpoolctl.threadpool_limits(1))
+        restore.enter_context(_thread_pools(len(sys.modules)).limit(limits=1))
         yield
 
 

@@ -1,9 +1,12 @@
+import sys
 import threading
 import time
 from pathlib import Path
 
+import cloudpickle
 import numpy as np
 import pytest
+import threadpoolctl
 
 from framework.cache import Cache
 from framework.engine import Engine
@@ -76,6 +79,22 @@ def test_no_more_workers_start_than_there_are_jobs(monkeypatch):
     for count in (3, 1, 2, 100):
         engine.perform("nothing", abs, [(0,)] * count)
     assert asked == [3, 1, 3, 64]
+
+
+def threads(_):
+    import sklearn  # noqa: F401
+
+    return {"most": np.array(max(pool["num_threads"] for pool in threadpoolctl.threadpool_info()))}
+
+
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_every_job_runs_on_one_thread(workers, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    cloudpickle.register_pickle_by_value(sys.modules[__name__])
+    with threadpoolctl.threadpool_limits(2):
+        found = Engine(None, workers).perform("threads", threads, [(0,), (1,), (2,)])
+    cloudpickle.unregister_pickle_by_value(sys.modules[__name__])
+    assert [each["most"] for each in found] == [1, 1, 1]
 
 
 def test_concurrent_runs_share_work(squares):
