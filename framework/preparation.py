@@ -28,7 +28,13 @@ def _scaler(scaling: str, rows: int) -> Any:
 
 
 def _finite(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.astype(np.float64).replace([np.inf, -np.inf], np.nan)
+    values = frame.to_numpy(dtype=np.float64, na_value=np.nan)
+    return pd.DataFrame(np.where(np.isinf(values), np.nan, values), frame.index, frame.columns)
+
+
+def _filled(frame: pd.DataFrame, medians: pd.Series, magnitudes: pd.Series) -> np.ndarray:
+    values = frame.to_numpy()
+    return np.where(np.isnan(values), medians.to_numpy(), values) / magnitudes.to_numpy()
 
 
 @attrs.frozen(eq=False)
@@ -54,7 +60,7 @@ class Preparation:
         medians = kept.median()
         # Dividing first keeps the squares of huge features finite, and changes no scaler's result.
         magnitudes = kept.abs().max() ** (scaling != "none")
-        scaler = _scaler(scaling, len(kept)).fit((kept.fillna(medians) / magnitudes).to_numpy())
+        scaler = _scaler(scaling, len(kept)).fit(_filled(kept, medians, magnitudes))
         steps = [f"{kept.shape[1]} of {counted(frame.shape[1], 'feature')} kept"]
         for why, dropped in (("constant", constant), ("mostly missing", sparse)):
             if dropped.any():
@@ -64,5 +70,5 @@ class Preparation:
         return cls(medians, magnitudes, scaler, f"{name}: {'; '.join(steps)}; scaling: {scaling}.")
 
     def transform(self, frame: pd.DataFrame) -> np.ndarray:
-        filled = _finite(frame[self.medians.index]).fillna(self.medians) / self.magnitudes
-        return np.array(self.scaler.transform(filled.to_numpy()), dtype=np.float64, order="C")
+        filled = _filled(_finite(frame[self.medians.index]), self.medians, self.magnitudes)
+        return np.array(self.scaler.transform(filled), dtype=np.float64, order="C")

@@ -48,18 +48,21 @@ def views_from_runs(study: Study, name: str, representation: Any) -> list[View]:
     study.require("runs")
     described: dict[str, list[tuple[Sequence[Problem], Features]]] = collections.defaultdict(list)
     failures: collections.Counter[str] = collections.Counter()
-    for entrant in study.runs.entrants.values():
-        chunks = study.runs.trajectories(entrant.name, runs_read(representation, entrant))
-        for wave in _waves(chunks):
-            jobs = [(representation, trajectories) for _, trajectories in wave]
-            results = study.compute(f"{name}.{entrant.name}", describe_job, jobs)
-            for (member, trajectories), result in zip(wave, results, strict=True):
-                described[member].append((trajectories.problems, unpack(result)))
-                failures[member] += _failures(trajectories)
+    chunks = (
+        chunk
+        for entrant in study.runs.entrants.values()
+        for chunk in study.runs.trajectories(entrant.name, runs_read(representation, entrant))
+    )
+    for wave in _waves(chunks):
+        jobs = [(representation, trajectories) for _, trajectories in wave]
+        results = study.compute(name, describe_job, jobs)
+        for (member, trajectories), result in zip(wave, results, strict=True):
+            described[member].append((trajectories.problems, unpack(result)))
+            failures[member] += _failures(trajectories)
     study.notes.extend(
         f"The runs of {member} that {name} reads met "
         f"{counted(count, 'failed evaluation')} (NaN or infinite)."
         for member, count in failures.items()
         if count
     )
-    return [assemble(study, f"{name}.{member}", chunks) for member, chunks in described.items()]
+    return [assemble(study, f"{name}.{member}", parts) for member, parts in described.items()]
