@@ -30,7 +30,10 @@ def _cells(column: pd.Series, kind: str) -> Iterable[Any]:
         return map(_guard, column.astype(object).where(column.notna(), ""))
     if kind == "float64":
         # Arrow finds the shortest exact digits ten times as fast as pandas.
-        return pa.array(column.astype(kind)).cast(pa.string()).to_numpy(zero_copy_only=False)
+        values = column.astype(kind).to_numpy()
+        cells = pa.array(values, from_pandas=True).cast(pa.string()).to_numpy(zero_copy_only=False)
+        # It leaves out the ".0" that tells other readers the column's type.
+        return np.where(values == np.floor(values), values, cells)
     return column.tolist()
 
 

@@ -53,6 +53,11 @@ def test_workers_draw_the_same_files_in_the_callers_style():
     assert there[0]["png"] != plain[0]["png"]
 
 
+def test_whole_floats_stay_floats_for_any_reader(tmp_path):
+    write_csv(pd.DataFrame({"x": [1.0, 2.0], "n": [1, 2], "y": [0.25, np.nan]}), tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_bytes() == b"x,n,y\n1.0,1,0.25\n2.0,2,\n"
+
+
 def test_a_long_table_is_written_whole(tmp_path):
     frame = pd.DataFrame({"x": np.random.default_rng(0).normal(size=25_001) ** 21, "t": "a\rb"})
     types = write_csv(frame, tmp_path / "t.csv")
