@@ -59,7 +59,8 @@ def matched_k(matched: pd.DataFrame) -> Figure:
 
 
 def coverage(matrices: Mapping[str, pd.DataFrame]) -> Figure:
-    figure, axes = panels(len(matrices), columns=4, height=3.6)
+    columns = 4
+    figure, axes = panels(len(matrices), columns, height=3.6)
     for axis, (view, matrix) in zip(axes, matrices.items(), strict=True):
         counts = matrix.to_numpy()
         shares = np.ma.masked_equal(counts / counts.sum(axis=1, keepdims=True), 0)
@@ -70,7 +71,8 @@ def coverage(matrices: Mapping[str, pd.DataFrame]) -> Figure:
         axis.set_yticks([])
         axis.locator_params(axis="x", integer=True, nbins=4)
     named = np.unique(np.linspace(0, len(matrix) - 1, 24).round().astype(int))
-    axes[0].set_yticks(named, [plain(group) for group in matrix.index[named]], fontsize=6)
+    for axis in axes[::columns]:
+        axis.set_yticks(named, [plain(group) for group in matrix.index[named]], fontsize=6)
     figure.colorbar(image, ax=axes, label="share of the group's problems", shrink=0.7)
     return Figure(
         "coverage", figure, "Coverage matrices: where each group's problems fall. White is none."
