@@ -21,7 +21,7 @@ test-pflacco: .venv-pflacco/installed
 
 # Rewrites the table in docs/speed.md. Leave the machine idle meanwhile.
 ratios: .venv/installed-dev .venv-pflacco/installed
-	.venv/bin/pip install -q -c constraints.txt orivex
+	.venv/bin/pip install -q -c constraints.txt opentsne orivex
 	.venv/bin/python -m benchmarks.table .venv-pflacco/bin/python
 
 .venv/installed: pyproject.toml constraints.txt
