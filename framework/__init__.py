@@ -7,6 +7,7 @@ if not (Path(__file__).parent / "conf").is_dir():
     __path__.append(str(Path(__file__).parent.parent))
 
 from .api import FeatureWarning, features, run
+from .blame import located
 from .cells import read_text, table_files
 from .contracts import Analysis, Clusterer, Representation, Source, Suite
 from .converters import absolute_target, column_names, expanded, optional_tuple
@@ -79,6 +80,7 @@ __all__ = [
     "first_line",
     "hookimpl",
     "load",
+    "located",
     "object_digest",
     "one_of",
     "optional_tuple",

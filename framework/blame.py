@@ -3,11 +3,13 @@
 import contextlib
 import traceback
 from collections.abc import Iterator, Sequence
+from types import FrameType
 from typing import Any
 
 import attrs
 
 from .errors import UsageError
+from .objects import is_library
 from .registry import registry
 from .runs.job import RunError
 from .wording import first_line
@@ -29,6 +31,21 @@ def _interrupted(error: BaseException | None) -> bool:
     return error is not None
 
 
+def _place(frame: FrameType, line: int) -> str:
+    # Code that was sent to a worker knows its file only from its globals.
+    return f" ({frame.f_globals.get('__file__') or frame.f_code.co_filename}, line {line})"
+
+
+def located(error: BaseException) -> str:
+    """The start of an error, with the last line of the user's own code that it came through."""
+    places = [
+        _place(frame, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if not is_library(frame.f_globals.get("__name__"))
+    ]
+    return first_line(error) + "".join(places[-1:])
+
+
 def _accusation(error: BaseException, suspects: Sequence[type], default: type | None) -> str:
     frames = list(traceback.walk_tb(error.__traceback__))
     owners = [type(frame.f_locals.get("self")) for frame, _ in reversed(frames)]
@@ -37,7 +54,7 @@ def _accusation(error: BaseException, suspects: Sequence[type], default: type | 
         return f"{registry().title(default)} failed with {first_line(error)}" if default else ""
     package = culprit.__module__.partition(".")[0]
     places = [
-        f" ({frame.f_code.co_filename}, line {line})"
+        _place(frame, line)
         for frame, line in frames
         if frame.f_globals.get("__name__", "").partition(".")[0] == package
     ]

@@ -28,6 +28,7 @@ class Suite(Protocol):
 
     - `sample(study)`, which returns each problem's `Samples` on the study's design, by id. It
       replaces the cache, for a suite that keeps its own record of dear evaluations.
+    - `original(problem, X)`, the points in the user's units, if the problem's box is not theirs.
     - `cache_key`, which stands in for the fields in the keys of cached work.
     """
 

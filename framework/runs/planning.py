@@ -130,6 +130,20 @@ class Runs:
         members = entrant.members
         return {member: points[slot :: len(members)] for slot, member in enumerate(members)}
 
+    def champions(self, name: str) -> Iterator[tuple[Problem, str, int, float, np.ndarray]]:
+        """For each problem and member: the best of its whole runs, with its value and point."""
+        entrant = self.entrants[name]
+        for problems, records in self.records(entrant, range(entrant.runs)):
+            finals = np.array([_final_values(record) for record in records])
+            for row, (problem, member) in enumerate(itertools.product(problems, entrant.members)):
+                run = int(finals[:, row].argmin())
+                yield problem, member, run, finals[run, row], records[run]["best_x"][row]
+
+
+def _final_values(record: Arrays) -> np.ndarray:
+    counts = record["improvements"]
+    return np.append(np.inf, record["values"])[np.where(counts > 0, counts.cumsum(), 0)]
+
 
 def _entrant(study: Study, name: str, optimizer: Any) -> Entrant:
     sizes = {

@@ -83,7 +83,12 @@ class Comparison:
         ]
 
     def analyse(self, study: Study) -> Section:
-        whole = study.performance
+        section = self._compared(study.performance)
+        if study.supply:
+            return section
+        return attrs.evolve(section, items=[*section.items, tables.best_points(study)])
+
+    def _compared(self, whole: Performance) -> Section:
         if len(whole.budgets) < 2:
             return self._section(whole)
         parts = {

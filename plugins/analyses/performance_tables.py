@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 import pandas as pd
 
-from framework import Figure, Section, Table
+from framework import Figure, Section, Study, Table
 from framework.runs import Performance
 
 from .ranking import Ranking
@@ -24,6 +24,19 @@ def runs(performance: Performance) -> pd.DataFrame:
             "best": performance.signs[problem] * performance.best[made],
         }
     )
+
+
+def best_points(study: Study) -> Table:
+    performance, rows = study.performance, []
+    signs = dict(zip((each.id for each in performance.problems), performance.signs, strict=True))
+    original = getattr(study.suite, "original", lambda _, x: x)
+    for name in study.runs.entrants:
+        for problem, member, run, value, x in study.runs.champions(name):
+            rows.append([problem.id, member, run, signs[problem.id] * value, *original(problem, x)])
+    variables = [f"x{n}" for n in range(1, max(each.dim for each in study.problems) + 1)]
+    frame = pd.DataFrame(rows, columns=["problem", "optimizer", "run", "best", *variables])
+    caption = "The best point that each optimiser found in any of its runs."
+    return Table("best_points", frame, caption, shown=len(study.problems) == 1)
 
 
 def scores(ids: list[str], ranking: Ranking) -> pd.DataFrame:

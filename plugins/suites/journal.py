@@ -13,7 +13,7 @@ import attrs
 import filelock
 import numpy as np
 
-from framework import UsageError, first_line
+from framework import UsageError, located
 
 Point = tuple[float, ...]
 # An evaluation that took longer is worth waiting for the disk.
@@ -108,7 +108,7 @@ class Journal:
                 except UsageError:
                     raise
                 except Exception as error:
-                    errors += [first_line(error)] * len(batch)
+                    errors += [located(error)] * len(batch)
                     continue
                 with writing:
                     entries = list(zip(_points(batch), found, strict=True))

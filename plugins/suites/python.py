@@ -20,8 +20,8 @@ from framework import (
     absolute_target,
     expanded,
     fingerprint,
-    first_line,
     hookimpl,
+    located,
     object_digest,
     within,
 )
@@ -125,7 +125,10 @@ class Python:
         except UsageError:
             raise
         except Exception as error:
-            raise UsageError(f"the target raised {first_line(error)}") from error
+            raise UsageError(f"the objective raised {located(error)}") from error
+
+    def original(self, problem: Problem, X: np.ndarray) -> np.ndarray:
+        return self.functions[problem.id][1].original(X)
 
     def check(self, study: Study) -> None:
         if self.journal.lower().endswith(".csv"):

@@ -218,6 +218,20 @@ def test_a_bad_file_is_one_line(main, tmp_path, source, message):
     assert "mine.py" in line and message in line and "\n" not in line
 
 
+@pytest.mark.slow
+def test_an_error_in_a_worker_names_its_file_and_line(main, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import framework\n"
+        "def broken(X, y):\n"
+        "    return 1 / 0\n"
+        "@framework.hookimpl\n"
+        "def register_representations(register):\n"
+        "    register('broken', broken)\n"
+    )
+    chosen = ("+experiment=features", "suite=bbob", "plugins=mine.py", "representations=[broken]")
+    assert main(*chosen, "workers=2").endswith("mine.py, line 3)")
+
+
 NOTEBOOK = """
 import os, sys, pathlib, attrs, numpy as np, framework
 

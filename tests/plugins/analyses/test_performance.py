@@ -30,7 +30,7 @@ def from_logs(logs, names=("a", "b", "c")):
 
 def analysed(performance, **options):
     analysis = framework.component("analyses", "performance", **options)
-    section = analysis.analyse(SimpleNamespace(performance=performance))
+    section = analysis.analyse(SimpleNamespace(performance=performance, supply=True))
     return section, {item.name: item.frame for item in section.items if isinstance(item, Table)}
 
 

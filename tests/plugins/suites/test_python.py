@@ -186,9 +186,23 @@ def test_optimisers_run_on_the_current_source(tmp_path, run, target):
 
 
 def test_an_objective_that_raises_in_a_run_is_quoted_once(run):
-    message = "random_search stopped: problem lambda: the target raised IndexError: index 5"
-    with pytest.raises(UsageError, match=message):
+    message = "random_search stopped: problem lambda: the objective raised IndexError: index 5"
+    with pytest.raises(UsageError, match=rf"{message}.*test_python.py, line \d+\)$"):
         run("performance", "optimizers=[random_search]", suite=(lambda x: x[5], [(0, 1)]))
+
+
+def test_the_best_points_are_in_the_users_units_and_direction(run):
+    def hill(x):
+        return -((x[0] - 1) ** 2) - (x[1] / 100 - 5) ** 2
+
+    overrides = ("optimizers=[random_search,pso_portfolio]", "suite.maximize=true", "runs=3")
+    tables = run("performance", *overrides, suite=(hill, [(0, 2), (100, 900)])).tables
+    found = tables["performance/best_points"].set_index("optimizer")
+    assert len(found) == 6
+    np.testing.assert_allclose([hill(x) for x in found[["x1", "x2"]].to_numpy()], found["best"])
+    runs = tables["performance/runs"].query("optimizer == 'random_search'")
+    best = runs.loc[runs["best"].idxmax()]
+    assert found.loc["random_search", ["run", "best"]].tolist() == [best["run"], best["best"]]
 
 
 SLOW = """
