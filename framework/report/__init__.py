@@ -62,8 +62,13 @@ def write_sections(
     sections: Mapping[str, Section], folder: Path, engine: Engine | None = None
 ) -> dict[str, list[dict[str, Any]]]:
     """Save every table and figure, and return what the page shows of each analysis's items."""
-    items = [item for section in sections.values() for item in section.items]
-    drawn = iter(figures.draw([each.figure for each in items if isinstance(each, Figure)], engine))
+    named = [
+        (f"{item.name} of the analysis {analysis}", item.figure)
+        for analysis, section in sections.items()
+        for item in section.items
+        if isinstance(item, Figure)
+    ]
+    drawn = iter(figures.draw(named, engine))
     written: dict[str, list[dict[str, Any]]] = {}
     for analysis, section in sections.items():
         (folder / analysis).mkdir()

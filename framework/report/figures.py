@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
+import pickle
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
+
+from ..errors import UsageError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -12,7 +16,6 @@ if TYPE_CHECKING:
     from ..engine import Engine
 
 STYLE: dict[Any, Any] = {
-    "figure.constrained_layout.use": True,
     "font.size": 9,
     "axes.titlesize": 10,
     "axes.spines.top": False,
@@ -26,20 +29,26 @@ WORTH_NEW_WORKERS = 6
 """Fewer figures are drawn sooner than a worker starts."""
 
 
-def _files(figure: Figure, style: dict[Any, Any]) -> dict[str, bytes]:
+def _files(name: str, figure: Figure, style: dict[Any, Any]) -> dict[str, bytes]:
     import matplotlib
 
     png, pdf = io.BytesIO(), io.BytesIO()
-    with matplotlib.rc_context(style):
-        figure.savefig(png, format="png")
-        # The layout has been solved for the PNG, and solving it is half the cost of drawing.
-        figure.set_layout_engine("none")
-        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    # Without a layout, labels may lie beyond the figure's edge.
+    crop = None if figure.get_layout_engine() else "tight"
+    try:
+        with matplotlib.rc_context(style):
+            figure.savefig(png, format="png", bbox_inches=crop)
+            # The layout has been solved for the PNG, and solving it is half the cost of drawing.
+            figure.set_layout_engine("none")
+            figure.savefig(pdf, format="pdf", bbox_inches=crop, metadata={"CreationDate": None})
+    except Exception as error:
+        cause = f"{type(error).__name__}: {' '.join(str(error).split())}"
+        raise UsageError(f"the figure {name} cannot be drawn ({cause})") from error
     return {"png": png.getvalue(), "pdf": pdf.getvalue()}
 
 
-def draw(figures: Sequence[Figure], engine: Engine | None) -> list[dict[str, bytes]]:
-    """Each figure's files, by their endings."""
+def draw(figures: Sequence[tuple[str, Figure]], engine: Engine | None) -> list[dict[str, bytes]]:
+    """Each named figure's files, by their endings."""
     if not figures:
         return []
     import matplotlib
@@ -47,5 +56,7 @@ def draw(figures: Sequence[Figure], engine: Engine | None) -> list[dict[str, byt
     # Asking for the backend would choose and load one.
     style = {name: matplotlib.rcParams[name] for name in matplotlib.rcParams if name != "backend"}
     if engine and (engine.processes > 1 or len(figures) >= WORTH_NEW_WORKERS):
-        return engine.perform("figures", _files, [(figure, style) for figure in figures])
-    return [_files(figure, style) for figure in figures]
+        # A figure that holds a lock or an open file cannot leave this process.
+        with contextlib.suppress(pickle.PicklingError):
+            return engine.perform("figures", _files, [(*each, style) for each in figures])
+    return [_files(*each, style) for each in figures]

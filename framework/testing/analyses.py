@@ -1,18 +1,17 @@
 """The conformance check of an analysis."""
 
 import contextlib
-import pickle
 import tempfile
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import numpy as np
 import pandas as pd
 
 from ..keys import fingerprint
 from ..registry import component
-from ..sections import Figure, Section, Table, Widget
+from ..report import figures
+from ..sections import Figure, Section, Table
 from ..settings import ClusterCounts, Settings
 from ..study import Study
 from .common import check_options, purely, require, require_method, require_repeat
@@ -57,16 +56,7 @@ def _shared_state(study: Study, needs: tuple[str, ...]) -> str:
     return fingerprint(arrays)
 
 
-def _sendable(figure: Figure) -> bool:
-    try:
-        return bool(cloudpickle.dumps(figure))
-    except (TypeError, pickle.PicklingError):
-        return False
-
-
 def _tables(analysis: Any, section: Any) -> list[pd.DataFrame]:
-    import matplotlib.figure
-
     require(
         isinstance(section, Section),
         analysis,
@@ -76,21 +66,8 @@ def _tables(analysis: Any, section: Any) -> list[pd.DataFrame]:
     for said in (section.findings, section.notes):
         listed = isinstance(said, list | tuple) and all(isinstance(each, str) for each in said)
         require(listed, analysis, "has findings or notes of another type", "give a list of str")
-    for item in section.items:
-        require(
-            isinstance(item, Widget)
-            or (isinstance(item, Table) and isinstance(item.frame, pd.DataFrame))
-            or (isinstance(item, Figure) and isinstance(item.figure, matplotlib.figure.Figure)),
-            analysis,
-            f"has a {type(item).__name__} among its items that the report cannot show",
-            "wrap a DataFrame in framework.Table, and a matplotlib figure in framework.Figure",
-        )
-        require(
-            not isinstance(item, Figure) or _sendable(item),
-            analysis,
-            "has a figure that cannot be sent to the worker that draws it",
-            "keep locks, generators and open files out of its artists and formatters",
-        )
+    drawn = [(item.name, item.figure) for item in section.items if isinstance(item, Figure)]
+    purely(analysis, lambda: figures.draw(drawn, None))
     return [item.frame for item in section.items if isinstance(item, Table)]
 
 

@@ -50,11 +50,19 @@ def _global_generator() -> str:
     return fingerprint(np.random.get_state())  # noqa: NPY002
 
 
-def purely(component: Any, call: Callable[[], T], inputs: Sequence[np.ndarray] = ()) -> T:
+def purely(
+    component: Any,
+    call: Callable[[], T],
+    inputs: Sequence[np.ndarray] = (),
+    fix: str = "follow that message, or the traceback above",
+) -> T:
     """The result of a call that leaves its inputs and numpy's global generator alone."""
     before, generator = fingerprint(inputs), _global_generator()
-    with single_thread():
-        result = call()
+    try:
+        with single_thread():
+            result = call()
+    except Exception as error:
+        raise fault(component, f"cannot run: {first_line(error)}", fix) from error
     require(fingerprint(inputs) == before, component, "changed its input", "work on a copy")
     require(
         _global_generator() == generator,

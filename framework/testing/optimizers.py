@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..data import Problem
-from ..runs.job import RunError, run_job
+from ..runs.job import run_job
 from ..settings import Settings
 from ..study import Study
-from .common import Ripples, check_options, fault, purely, require, require_method, require_repeat
+from .common import Ripples, check_options, purely, require, require_method, require_repeat
 
 DIM, GENERATIONS, MOST_GENERATIONS = 3, 5, 20
 
@@ -27,16 +27,9 @@ def check_optimizer(optimizer: Any) -> None:
     setup = (entrant.optimizer, entrant.population, min(entrant.generations, MOST_GENERATIONS))
 
     def points(problems: Sequence[Problem]) -> np.ndarray:
-        try:
-            return purely(optimizer, lambda: run_job(suite, problems, *setup, 0, False, 0, True))[
-                "X"
-            ]
-        except RunError as error:
-            raise fault(
-                optimizer,
-                f"cannot run: {error}",
-                "evaluate the start population first, and pass points as rows of dim numbers",
-            ) from error
+        job = (suite, problems, *setup, 0, False, 0, True)
+        fix = "evaluate the start population first, and pass points as rows of dim numbers"
+        return purely(optimizer, lambda: run_job(*job), fix=fix)["X"]
 
     problems = suite.problems()[:2]
     whole = points(problems)

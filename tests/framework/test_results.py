@@ -1,5 +1,6 @@
 import csv
 import json
+import threading
 
 import matplotlib.figure
 import numpy as np
@@ -43,7 +44,7 @@ def test_workers_draw_the_same_files_in_the_callers_style():
         made = [matplotlib.figure.Figure(figsize=(2, 2)) for _ in range(6)]
         for number, figure in enumerate(made):
             figure.subplots().plot([0, number])
-        return made
+        return [("f", figure) for figure in made]
 
     engine, plain = Engine(None, workers=2), report.figures.draw(figures(), None)
     with matplotlib.rc_context({"savefig.facecolor": "red"}):
@@ -51,6 +52,37 @@ def test_workers_draw_the_same_files_in_the_callers_style():
     assert engine.processes == 2
     assert [each["png"] for each in there] == [each["png"] for each in here]
     assert there[0]["png"] != plain[0]["png"]
+
+
+@pytest.mark.slow
+def test_a_figure_that_cannot_be_sent_is_drawn_all_the_same():
+    figure, lock = matplotlib.figure.Figure(figsize=(2, 2)), threading.Lock()
+    figure.subplots().xaxis.set_major_formatter(lambda *_: str(lock.locked()))
+    drawn = report.figures.draw([("f", figure)] * 2, Engine(None, workers=2, processes=2))
+    assert [each["png"][1:4] for each in drawn] == [b"PNG"] * 2
+
+
+def test_a_colour_bar_and_a_tight_layout_work_in_the_reports_style():
+    with matplotlib.rc_context(report.figures.STYLE):
+        figure = matplotlib.figure.Figure(figsize=(2, 2))
+        figure.colorbar(figure.subplots().imshow([[0, 1]]))
+        figure.tight_layout()
+        [files] = report.figures.draw([("f", figure)], None)
+    assert files["pdf"].startswith(b"%PDF")
+
+
+def test_a_figure_that_cannot_be_drawn_is_named(tmp_path):
+    figure = matplotlib.figure.Figure()
+    figure.suptitle(r"$\nothing$")
+    sections = {"toy": Section(title="t", items=[framework.Figure("f", figure, "")])}
+    with pytest.raises(UsageError, match=r"^the figure f of the analysis toy cannot be drawn.*\Z"):
+        report.write_sections(sections, tmp_path)
+
+
+def test_a_table_keeps_a_named_index_only():
+    frame = pd.DataFrame({"x": [1]})
+    assert list(Table("t", frame.rename_axis("cluster"), "").frame) == ["cluster", "x"]
+    assert list(Table("t", frame, "").frame) == ["x"]
 
 
 def test_whole_floats_stay_floats_for_any_reader(tmp_path):

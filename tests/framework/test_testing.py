@@ -180,9 +180,9 @@ def counting(study, calls=itertools.count()):  # noqa: B008
     return Section(title="t", items=[Table("t", pd.DataFrame({"n": [next(calls)]}), "")])
 
 
-def unsendable(study):
-    figure, labels = matplotlib.figure.Figure(), (letter for letter in "abc")
-    figure.subplots().xaxis.set_major_formatter(lambda *_: next(labels))
+def undrawable(study):
+    figure = matplotlib.figure.Figure()
+    figure.suptitle(r"$\nothing$")
     return Section(title="t", items=[Figure("f", figure, "")])
 
 
@@ -234,7 +234,9 @@ BROKEN = [
     ("analyses", analysis(lambda study: Section(title="t", items=[pd.DataFrame()])), "cannot show"),
     ("analyses", analysis(lambda study: Path("a.txt").touch()), "wrote a file"),
     ("analyses", analysis(lambda study: study.views["fits"].frame.insert(0, "a", 1.0)), "changed"),
-    ("analyses", analysis(unsendable), "cannot be sent to the worker"),
+    ("analyses", analysis(undrawable), "cannot be drawn"),
+    ("analyses", analysis(lambda study: Figure("f", "axes", "")), "matplotlib figure"),
+    ("representations", representation(lambda Y: Y[99]), "cannot run: IndexError"),
     ("analyses", analysis(counting), "two results"),
     ("analyses", analysis(None, needs="views"), "has needs='views'"),
 ]
