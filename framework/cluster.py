@@ -88,7 +88,7 @@ def run_jobs(
 ) -> Generator[tuple[str, Arrays], None, None]:
     """Like `parallel.run_jobs`. The scheduler gives a lost worker's jobs to the others."""
     if not importlib.util.find_spec("distributed"):
-        raise UsageError('scheduler= needs the extra dask: pip install ".[dask]"')
+        raise UsageError('scheduler= needs the extra dask: pip install -e ".[dask]"')
     import distributed
 
     try:

@@ -68,7 +68,7 @@ def _explain(error: Exception, overrides: Sequence[str]) -> UsageError:
         if group == "hydra/launcher":
             return UsageError(
                 f"there is no launcher {name!r}; joblib, submitit_local and submitit_slurm come "
-                'with pip install ".[launchers]"'
+                'with pip install -e ".[launchers]"'
             )
         if group in GROUPS:
             kind = group if group in schema.LISTED_KINDS else f"{group}s"

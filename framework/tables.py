@@ -73,6 +73,8 @@ def format_cell(value: Any) -> str:
         return str(value)
     if value.is_integer() and abs(value) < 1e15:
         return f"{value:.0f}"
+    if 1e-4 <= abs(value) < 1e-3:
+        return f"{value:.5f}"
     return f"{value:.3f}" if 1e-3 <= abs(value) < 1e5 else f"{value:.2e}"
 
 

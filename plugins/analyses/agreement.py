@@ -95,10 +95,10 @@ def _findings(pairs: pd.DataFrame, overlaps: pd.DataFrame, strong: float) -> Ite
     extremes = {"agree most:": 0, "agree least:": -1} if len(pairs) > 1 else {"have": 0}
     for verb, position in extremes.items():
         row = ranked.iloc[position]
-        matched = f", and {row[measure]:.2f} on average at matched k" if measure != "ami" else ""
+        matched = f"{row[measure]:.2f} on average at matched k, and " if measure != "ami" else ""
         yield (
-            f"{row['view_a']} and {row['view_b']} {verb} AMI {row['ami']:.2f} between their "
-            f"winning partitions{matched} (0 is chance, 1 is identical)."
+            f"{row['view_a']} and {row['view_b']} {verb} AMI {matched}{row['ami']:.2f} between "
+            "their winning partitions (0 is chance, 1 is identical)."
         )
     if overlaps.empty:
         yield f"No two clusters reach a cosine similarity of {strong}."
@@ -108,7 +108,7 @@ def _findings(pairs: pd.DataFrame, overlaps: pd.DataFrame, strong: float) -> Ite
         f"The cosine similarity reaches {strong} for {counted(len(overlaps), 'pair')} of clusters. "
         f"The closest are cluster {top['cluster_a']} of {top['view_a']} and cluster "
         f"{top['cluster_b']} of {top['view_b']} ({top['cosine']:.2f}); half of that comes from "
-        f"{counted(top['groups_for_half'], 'group')}, led by {top['top_groups']}."
+        f"{counted(top['groups_for_half'], 'group')}. The most comes from {top['top_groups']}."
     )
 
 

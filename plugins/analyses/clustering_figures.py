@@ -70,7 +70,7 @@ def coverage(matrices: Mapping[str, pd.DataFrame]) -> Figure:
         axis.set(title=f"{plain(view)}\ndensity {np.mean(counts > 0):.3f}", xlabel="cluster")
         axis.set_yticks([])
         axis.locator_params(axis="x", integer=True, nbins=4)
-    named = np.unique(np.linspace(0, len(matrix) - 1, 24).round().astype(int))
+    named = np.arange(0, len(matrix), -(-len(matrix) // 28))
     for axis in axes[::columns]:
         axis.set_yticks(named, [plain(group) for group in matrix.index[named]], fontsize=6)
     figure.colorbar(image, ax=axes, label="share of the group's problems", shrink=0.7)

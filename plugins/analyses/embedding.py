@@ -52,7 +52,7 @@ def _figure(
             axis.set(xticks=[], yticks=[])
             axis.set_title(f"{plain(view)}\n{dims}-D, by {name}", fontsize=8)
             axis.spines[:].set(visible=dims == 2, color="0.8")
-    return Figure(view, figure, f"The t-SNE maps of {view}.")
+    return Figure(view, figure, f"The t-SNE maps of {view}. The interactive map names the colours.")
 
 
 @attrs.frozen(kw_only=True)

@@ -84,7 +84,7 @@ class Columns:
             f"{'maximising' if self.maximize else 'minimising'} {objective!r}{why} over "
             f"{some([repr(name) for name in variables], 12)}"
         )
-        if labels:
+        if labels and not self.variables:
             choice += f"; left out as an index or id: {some([repr(n) for n in labels], 6)}"
             choice += " (to keep one, list the variables in suite.variables=)"
         return objective, variables, choice

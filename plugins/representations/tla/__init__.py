@@ -74,7 +74,7 @@ class Tla:
     def _require_ripser(self) -> None:
         if self.homology and not find_spec("ripser"):
             raise UsageError(
-                f'tla with homology={self.homology} needs ripser: pip install ".[ripser]"'
+                f'tla with homology={self.homology} needs ripser: pip install -e ".[ripser]"'
             )
 
 

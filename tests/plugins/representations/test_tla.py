@@ -76,7 +76,7 @@ def test_without_ripser_higher_homology_gives_the_install_command(sample, monkey
     monkeypatch.setitem(sys.modules, "ripser", None)
     Tla().check(None)
     for attempt in (lambda: Tla(homology=1).check(None), lambda: row(*sample, homology=1)):
-        with pytest.raises(UsageError, match=r'pip install "\.\[ripser\]"'):
+        with pytest.raises(UsageError, match=r'pip install -e "\.\[ripser\]"'):
             attempt()
 
 
