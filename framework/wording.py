@@ -19,3 +19,8 @@ def some(names: Sequence[object], most: int = 3) -> str:
 def first_line(error: BaseException) -> str:
     """An error's type and the start of its message, to quote in a one-line message."""
     return f"{type(error).__name__}: {error}".partition("\n")[0].removesuffix(": ")
+
+
+def whole_line(error: BaseException) -> str:
+    """An error's type and all of its message, on one line."""
+    return f"{type(error).__name__}: {' '.join(str(error).split())}"

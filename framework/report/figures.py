@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..errors import UsageError
+from ..wording import whole_line
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,8 +43,7 @@ def _files(name: str, figure: Figure, style: dict[Any, Any]) -> dict[str, bytes]
             figure.set_layout_engine("none")
             figure.savefig(pdf, format="pdf", bbox_inches=crop, metadata={"CreationDate": None})
     except Exception as error:
-        cause = f"{type(error).__name__}: {' '.join(str(error).split())}"
-        raise UsageError(f"the figure {name} cannot be drawn ({cause})") from error
+        raise UsageError(f"the figure {name} cannot be drawn ({whole_line(error)})") from error
     return {"png": png.getvalue(), "pdf": pdf.getvalue()}
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..errors import UsageError
 from ..seeds import derive_rng, derive_seed
+from ..wording import whole_line
 from .batch import Batch, Run, Stop
 
 if TYPE_CHECKING:
@@ -31,10 +32,6 @@ def latin_hypercube(problem: Problem, size: int, rng: np.random.Generator) -> np
     return np.minimum(points, problem.upper)
 
 
-def _line(error: BaseException) -> str:
-    return f"{type(error).__name__}: {' '.join(str(error).split())}"
-
-
 def drive(optimizer: Any, batch: Batch) -> None:
     """Let the optimiser work until it returns or the budget is spent."""
     try:
@@ -46,10 +43,10 @@ def drive(optimizer: Any, batch: Batch) -> None:
     except (Exception, SystemExit) as error:
         # A library may have turned `Stop` into an error of its own.
         if not (batch.failure or batch.cut_off):
-            raise RunError(f"it raised {_line(error)} (on {batch.problems[0].id})") from error
+            raise RunError(f"it raised {whole_line(error)} (on {batch.problems[0].id})") from error
     if batch.failure:
         problem, cause = batch.failure
-        said = f": {cause}" if isinstance(cause, UsageError) else f" raised {_line(cause)}"
+        said = f": {cause}" if isinstance(cause, UsageError) else f" raised {whole_line(cause)}"
         raise RunError(f"problem {problem.id}{said}") from cause
     if batch.remaining == batch.budget:
         raise RunError(f"it returned without evaluating {batch.problems[0].id}")
